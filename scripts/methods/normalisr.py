@@ -1,0 +1,38 @@
+# /// scnormbench
+# name = "normalisr"
+# summary = "Bayesian log CPM with depth regressed out of its mean and variance"
+# citation = "Wang 2021, Nature Communications 12:6395"
+# scale = "log"
+# columns = ["covariates"]
+# drops_cells = true
+# [parameters]
+# remove_outliers = false
+# outlier_p = 1e-10
+# keep_variance = true
+# ///
+import pandas as pd
+
+from scnormbench.errors import InputError
+from scnormbench.matrix.counts import Counts
+from scnormbench.matrix.covariates import encode
+from scnormbench.methods.result import Normalized
+from scnormbench.methods.script import run_script
+from scnormbench.methods.transforms.normalisr import normalisr
+
+
+def normalize(
+    counts: Counts,
+    *,
+    covariates: pd.DataFrame | None,
+    remove_outliers: bool,
+    outlier_p: float,
+    keep_variance: bool,
+) -> Normalized:
+    if not 0 < outlier_p < 1:
+        raise InputError(f"outlier_p must lie between 0 and 1, not {outlier_p}")
+    extra = encode(counts.obs[[]] if covariates is None else covariates)
+    return normalisr(counts, extra, outlier_p if remove_outliers else None, keep_variance)
+
+
+if __name__ == "__main__":
+    run_script(__file__, normalize)

@@ -1,0 +1,22 @@
+"""Every single-cell RNA-seq normalization through every paper's tests."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from scnormbench.errors import InputError, NotApplicable
+
+if TYPE_CHECKING:
+    from scnormbench.association.api import de
+    from scnormbench.methods.api import normalize
+    from scnormbench.reading.api import read_counts
+
+__all__ = ["InputError", "NotApplicable", "de", "normalize", "read_counts"]
+
+# Imported on first use, so that each workflow job pays only for the stages it runs.
+_HOMES = {"de": "association", "normalize": "methods", "read_counts": "reading"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'scnormbench' has no attribute {name!r}")
+    return getattr(import_module(f"scnormbench.{_HOMES[name]}.api"), name)

@@ -1,0 +1,1 @@
+"""Tests of differential expression and co-expression on a method's output."""

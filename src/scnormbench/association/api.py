@@ -1,0 +1,86 @@
+"""`scnormbench.de`."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from scnormbench.arrays import Bools, Floats
+from scnormbench.association.interface import Comparison
+from scnormbench.association.multiplicity import benjamini_hochberg
+from scnormbench.association.registry import all_tests, find_test
+from scnormbench.errors import InputError
+from scnormbench.matrix.covariates import (
+    by_cell,
+    encode,
+    one_by_cell,
+    orthonormal_basis,
+    residuals,
+    standardize,
+)
+from scnormbench.methods.result import Normalized
+
+
+def de(
+    result: Normalized,
+    case: Any,
+    test: str = "linear",
+    *,
+    covariates: Any = None,
+    detection_rate: bool = True,
+) -> pd.DataFrame:
+    """Test every gene between the `case` cells and the rest; empty cells take no part.
+
+    Returns `logfc` (natural log, positive if higher in `case`), `p` and `q` (Benjamini–Hochberg)
+    by gene. Where the method has no log scale, `logfc` compares normalized group means.
+    """
+    if not isinstance(result, Normalized):
+        raise InputError("de needs the result of scnormbench.normalize")
+    group_test = find_test(test)
+    if not detection_rate:
+        group_test = all_tests().get(f"{test}_no_cdr", group_test)
+    obs, occupied = result.counts.obs, np.flatnonzero(result.counts.depth > 0)
+    in_case = _case_cells(case, obs)[occupied]
+    if in_case.all() or not in_case.any():
+        raise InputError("case must mark some of the cells with counts, and not all of them")
+    extra = None
+    if covariates is not None:
+        extra = standardize(encode(by_cell(covariates, obs, "covariates").iloc[occupied]))
+        _refuse_confounding(in_case, extra)
+    if len(occupied) < len(obs):
+        result = result.subset(occupied)
+    genes = np.arange(result.values.shape[1])
+    effects = group_test.run(Comparison(result, in_case[:, None], genes, extra))
+    logfc = effects.change[0] if effects.is_logfc else _log_ratio_of_means(result, in_case)
+    # With no count in any cell, a gene's values are only the method's per-cell term.
+    seen = result.counts.gene_totals > 0
+    p, q = np.where(seen, effects.p[0], 1), np.ones(len(genes))
+    q[seen] = benjamini_hochberg(p[seen])
+    table = {"logfc": np.where(seen, logfc, 0), "p": p, "q": q}
+    return pd.DataFrame(table, index=result.counts.var.index.rename("gene"))
+
+
+def _case_cells(case: Any, obs: pd.DataFrame) -> Bools:
+    marks = one_by_cell(case, obs, "case")
+    if not set(marks.unique()) <= {0, 1}:
+        raise InputError("case must be true or false for each cell, such as obs['group'] == 'B'")
+    return marks.to_numpy(dtype=bool)
+
+
+def _refuse_confounding(in_case: Bools, covariates: Floats) -> None:
+    basis = orthonormal_basis(np.column_stack([np.ones(len(in_case)), covariates]))
+    if np.abs(residuals(in_case.astype(np.float64), basis)).max() < 1e-8:
+        raise InputError("case is confounded with the covariates: they determine it in every cell")
+
+
+def _log_ratio_of_means(result: Normalized, in_case: Bools) -> Floats:
+    """A group without any count is given half of one, which keeps the ratio finite."""
+    counts = result.counts
+    averaging = np.column_stack([in_case / in_case.sum(), ~in_case / (~in_case).sum()])
+    if result.scale in ("counts", "linear"):
+        means = result.values.transposed_times(averaging)
+        unit = means.sum() / counts.values.transposed_times(averaging).sum()
+    else:
+        means, unit = counts.divided(counts.depth / counts.depth.mean()).T @ averaging, 1.0
+    logs = np.log(np.where(means > 0, means, 0.5 * unit * averaging.max(axis=0)))
+    return logs[:, 0] - logs[:, 1]

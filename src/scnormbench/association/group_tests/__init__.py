@@ -1,0 +1,1 @@
+"""One module a test. Every scoring job imports them all, so slow imports belong in `run`."""

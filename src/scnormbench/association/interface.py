@@ -1,0 +1,56 @@
+"""What every two-group test takes and gives."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from scnormbench.arrays import Bools, Floats, Ints
+from scnormbench.errors import NotApplicable
+from scnormbench.methods.result import Normalized
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Any number of two-group contrasts on one result, so that tests can share work among them.
+
+    `groups` is cells × contrasts, True for the case group. `genes` are positions in the result.
+    `covariates` (cells × k, standardized, no intercept) come on top of the method's own.
+    """
+
+    result: Normalized
+    groups: Bools
+    genes: Ints
+    covariates: Floats | None = None
+
+    def refuse_covariates(self, test: str) -> None:
+        if self.covariates is not None:
+            raise NotApplicable(f"{test} cannot take covariates; use a linear test")
+
+
+@dataclass(frozen=True)
+class Effects:
+    """Contrasts × genes. A gene that cannot be tested has p = 1.
+
+    `change` is the case group less the rest: a natural-log fold change if `is_logfc`, else in the
+    units of the method's values. It is NaN where it cannot be estimated.
+    """
+
+    change: Floats
+    p: Floats
+    is_logfc: bool
+
+    @classmethod
+    def blank(cls, comparison: Comparison, *, is_logfc: bool) -> "Effects":
+        shape = comparison.groups.shape[1], len(comparison.genes)
+        return cls(np.zeros(shape), np.ones(shape), is_logfc)
+
+
+@dataclass(frozen=True)
+class GroupTest:
+    """`slow` marks a test that refits a model for each contrast, so suites give it fewer."""
+
+    name: str
+    summary: str
+    run: Callable[[Comparison], Effects]
+    slow: bool = False

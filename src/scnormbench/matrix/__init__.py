@@ -1,0 +1,1 @@
+"""Cells × genes matrices, behind one block-wise interface."""

@@ -1,0 +1,53 @@
+"""Principal components of any matrix form."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import eigh
+from scipy.sparse.linalg import LinearOperator, svds
+
+from scnormbench.arrays import Floats
+from scnormbench.matrix.values import Stored, Values, project_out
+
+# Up to these sizes a dense copy is small, and a direct solver beats an iterative one.
+DENSE_ENTRIES = 50_000_000
+DIRECT_SIDE = 1_500
+
+
+@dataclass(frozen=True)
+class Components:
+    scores: Floats
+    loadings: Floats
+    variance_shares: Floats
+
+
+def principal_components(values: Values, number: int) -> Components:
+    """Exact PCA with genes centred, not scaled. Components without variance are left out."""
+    n_cells = values.shape[0]
+    number = max(1, min(number, min(values.shape) - 1))
+    centred: Values = project_out(values, np.full((n_cells, 1), n_cells**-0.5))
+    if np.prod(values.shape) <= DENSE_ENTRIES:
+        centred = Stored(centred.whole())
+    if isinstance(centred, Stored) and min(values.shape) <= DIRECT_SIDE:
+        loadings = _direct_loadings(centred.matrix, number)
+    else:
+        operator = LinearOperator(
+            centred.shape, centred.times, centred.transposed_times, dtype=np.float64
+        )
+        loadings = svds(operator, k=number, rng=np.random.default_rng(0))[2].T
+    scores = centred.times(loadings)
+    variances = (scores**2).sum(axis=0)
+    order = np.argsort(-variances)
+    order = order[variances[order] > 1e-20 * variances.max(initial=0)]
+    total = sum(float((block**2).sum()) for _, block in centred.cell_blocks())
+    return Components(scores[:, order], loadings[:, order], variances[order] / total)
+
+
+def _direct_loadings(centred: Floats, number: int) -> Floats:
+    wide = centred.shape[0] < centred.shape[1]
+    gram = centred @ centred.T if wide else centred.T @ centred
+    eigenvalues, vectors = eigh(gram, subset_by_index=[len(gram) - number, len(gram) - 1])
+    real = eigenvalues > 1e-12 * eigenvalues.max()
+    if wide:
+        return centred.T @ vectors[:, real] / np.sqrt(eigenvalues[real])
+    return vectors[:, real]

@@ -1,0 +1,1 @@
+"""Normalization: how methods are declared, run and stored, and the built-in numerics."""

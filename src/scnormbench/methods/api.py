@@ -1,0 +1,28 @@
+"""`scnormbench.normalize`."""
+
+import runpy
+from typing import Any
+
+from anndata import AnnData
+from scipy import sparse
+
+from scnormbench.errors import InputError
+from scnormbench.matrix.validation import check_counts
+from scnormbench.methods.apply import apply_method
+from scnormbench.methods.declaration import find_method
+from scnormbench.methods.result import Normalized
+
+
+def normalize(counts: AnnData, method: str, **parameters: Any) -> Normalized:
+    """Run one method on raw counts. There is no QC, order is kept and `counts` is not changed.
+
+    Raises `InputError` for values that are not raw counts, and `NotApplicable` where the method
+    cannot serve them.
+    """
+    declaration = find_method(str(method))
+    if not isinstance(counts, AnnData) or counts.X is None:
+        raise InputError("normalize needs an AnnData with counts in X; see read_counts")
+    data = counts.to_memory() if counts.isbacked else counts
+    check_counts(sparse.csr_matrix(data.X), "the matrix")
+    function = runpy.run_path(str(declaration.script))["normalize"]
+    return apply_method(declaration, function, data, parameters)

@@ -1,0 +1,83 @@
+"""Calling a method's function: parameters in, empty cells kept out of its way."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+from scipy import sparse
+
+from scnormbench.arrays import Floats, Ints
+from scnormbench.errors import InputError
+from scnormbench.matrix.counts import Counts, row_sums
+from scnormbench.matrix.covariates import by_cell, one_by_cell
+from scnormbench.matrix.values import reindex
+from scnormbench.methods.declaration import Declaration
+from scnormbench.methods.result import Normalized
+
+MethodFunction = Callable[..., Normalized]
+
+
+def apply_method(
+    declaration: Declaration, function: MethodFunction, data: AnnData, given: Mapping[str, Any]
+) -> Normalized:
+    """Call `function(counts, **parameters)` on the cells that have a count.
+
+    It gets every declared parameter. Each of `columns` arrives as a table by cell, or None.
+    """
+    given = {name: value for name, value in given.items() if value is not None}
+    declaration.check_parameters(given)
+    counts = counts_with_depth(data, given.pop("depth", None))
+    occupied = np.flatnonzero(counts.depth > 0)
+    if len(occupied) == 0:
+        raise InputError("the matrix has no counts: every cell is empty")
+    parameters = declaration.parameters | given
+    for name in declaration.columns:
+        parameters[name] = (
+            by_cell(given[name], counts.obs, name).iloc[occupied] if name in given else None
+        )
+    if len(occupied) == counts.shape[0]:
+        result = function(counts, **parameters)
+    else:
+        result = _restore_empty_cells(function(counts.subset(occupied), **parameters), counts)
+    return replace(result, method=declaration.name, scale=declaration.scale)
+
+
+def counts_with_depth(data: AnnData, depth: Any) -> Counts:
+    """`depth` gives the cells' whole totals, for a matrix that holds only some of their genes."""
+    if not data.obs_names.is_unique:
+        repeated = data.obs_names[data.obs_names.duplicated()][0]
+        raise InputError(f"cell names repeat, such as {repeated!r}; make them unique first")
+    if not data.var_names.is_unique:
+        data = AnnData(data.X, obs=data.obs.copy(), var=data.var.copy())
+        data.var_names_make_unique()
+    if depth is None:
+        return Counts.from_anndata(data)
+    totals = pd.to_numeric(one_by_cell(depth, data.obs, "depth"), errors="coerce").to_numpy(float)
+    if not (totals >= row_sums(sparse.csr_matrix(data.X)) * (1 - 1e-6)).all():
+        raise InputError("depth must be each cell's total count, at least its sum in the matrix")
+    return Counts.from_anndata(data, totals)
+
+
+def _restore_empty_cells(result: Normalized, counts: Counts) -> Normalized:
+    """Empty cells come back with values of 0 and a size factor of 1."""
+    source = result.counts.obs.index.get_indexer(counts.obs.index)
+    cells = np.flatnonzero((source >= 0) | (counts.depth == 0))
+    rows = source[cells]
+    genes = counts.var.index.get_indexer(result.counts.var.index)
+    return replace(
+        result,
+        counts=counts.subset(cells, genes),
+        values=reindex(result.values, rows, np.arange(len(genes))),
+        size_factors=None if result.size_factors is None else _fill(result.size_factors, rows, 1),
+        covariates=None if result.covariates is None else _fill(result.covariates, rows, 0),
+        cell_info={name: _fill(info, rows, 0) for name, info in result.cell_info.items()},
+    )
+
+
+def _fill(by_row: Floats, rows: Ints, empty: float) -> Floats:
+    filled = by_row[rows]
+    filled[rows < 0] = empty
+    return filled

@@ -1,0 +1,120 @@
+"""What a method's script says of itself, read without running it.
+
+The declaration is TOML in a comment block, so it works alike in Python and R:
+
+    # /// scnormbench
+    # scale = "log1p"
+    # ///
+"""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from scnormbench.errors import InputError, unknown_name
+from scnormbench.paths import ROOT
+
+# counts: the input itself. linear: proportional to expression. log1p: ln(1 + linear), zero stays
+# zero. log: any other natural-log scale. residual: in standard deviations.
+Scale = Literal["counts", "linear", "log1p", "log", "residual", "unknown"]
+
+BUILT_IN_FOLDER = ROOT / "scripts" / "methods"
+SUFFIXES = (".py", ".r")
+_BLOCK = re.compile(r"^# /// scnormbench\s*$(.*?)^# ///\s*$", re.MULTILINE | re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """`parameters` holds defaults; `columns` names the parameters that give a value per cell.
+
+    `wraps` names the third-party program that the script calls, if any, and `environment` the
+    conda environment that has it.
+    """
+
+    script: Path
+    name: str
+    summary: str = ""
+    citation: str = ""
+    scale: Scale = "unknown"
+    parameters: dict[str, Any] = field(default_factory=dict)
+    columns: list[str] = field(default_factory=list)
+    drops_cells: bool = False
+    wraps: str = ""
+    environment: str = ""
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.script.parent == BUILT_IN_FOLDER
+
+    @property
+    def is_native(self) -> bool:
+        """Whether the numerics are this package's, so that a crash is this package's fault."""
+        return self.is_built_in and not self.wraps
+
+    def check_parameters(self, given: Mapping[str, Any]) -> None:
+        if not (self.is_built_in or self.parameters or self.columns):
+            return
+        for name, value in given.items():
+            if name in self.parameters:
+                check_like_default(f"{self.name} parameter {name!r}", value, self.parameters[name])
+            elif name not in (*self.columns, "depth"):
+                known = [*self.parameters, *self.columns, "depth"]
+                raise unknown_name(f"{self.name} parameter", name, known)
+
+
+def check_like_default(what: str, value: Any, default: Any) -> None:
+    kinds: list[tuple[Any, str]] = [
+        (bool, "true or false"),
+        (Integral, "a whole number"),
+        (Real, "a number"),
+        (str, "text"),
+        (list | tuple, "a list"),
+        (dict, "a mapping"),
+    ]
+    kind, words = next(pair for pair in kinds if isinstance(default, pair[0]))
+    if not isinstance(value, kind) or (isinstance(value, bool) and kind is not bool):
+        raise InputError(f"{what} must be {words}, not {value!r}")
+
+
+def read_declaration(script: Path) -> Declaration:
+    if not script.is_file():
+        raise InputError(f"no method script at {script}")
+    if script.suffix.lower() not in SUFFIXES:
+        raise InputError(f"{script} is neither a Python (.py) nor an R (.R) script")
+    block = _BLOCK.search(script.read_text(encoding="utf-8-sig", errors="replace"))
+    try:
+        declared = tomllib.loads(re.sub(r"(?m)^# ?", "", block[1])) if block else {}
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"the declaration in {script} is not valid TOML: {error}") from error
+    blank = Declaration(script.resolve(), script.stem)
+    keys = [entry.name for entry in fields(Declaration) if entry.name != "script"]
+    for key, value in declared.items():
+        if key not in keys:
+            raise unknown_name(f"key in the declaration of {script.name}:", key, keys)
+        check_like_default(f"{key!r} in {script.name}", value, getattr(blank, key))
+    if declared.get("scale", "unknown") not in get_args(Scale):
+        raise unknown_name(f"scale in {script.name}:", declared["scale"], get_args(Scale))
+    return Declaration(**(vars(blank) | declared))
+
+
+def built_in_scripts() -> dict[str, Path]:
+    scripts = sorted(BUILT_IN_FOLDER.iterdir())
+    return {script.stem: script for script in scripts if script.suffix.lower() in SUFFIXES}
+
+
+def is_script_path(name: str) -> bool:
+    return Path(name).suffix.lower() in SUFFIXES or "/" in name
+
+
+def find_method(name: str) -> Declaration:
+    """A built-in method by its name, or any script by its path."""
+    if is_script_path(name):
+        return read_declaration(Path(name).expanduser())
+    scripts = built_in_scripts()
+    if name not in scripts:
+        raise unknown_name("method", name, scripts)
+    return read_declaration(scripts[name])

@@ -1,0 +1,1 @@
+"""Estimators of one factor a cell."""

@@ -1,0 +1,73 @@
+"""Results on disk: compact files of our own, and plain ones from users' scripts."""
+
+from dataclasses import fields
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import anndata
+import pandas as pd
+from anndata import AnnData
+
+from scnormbench.matrix.counts import Counts
+from scnormbench.matrix.values import Stored, Values
+from scnormbench.methods.result import Normalized
+from scnormbench.paths import atomic_output
+
+_OPTIONAL = ("size_factors", "covariates")
+_ALWAYS = ("cell_info", "gene_info", "notes", "method", "scale")
+
+
+def write_anndata(data: AnnData, path: Path) -> None:
+    with (
+        atomic_output(path) as scratch,
+        anndata.settings.override(allow_write_nullable_strings=True),
+    ):
+        data.write_h5ad(scratch)
+
+
+def write_compact(result: Normalized, path: Path) -> None:
+    """`X` holds the true values or nothing, so that no tool mistakes a part for the result."""
+    record = {name: getattr(result, name) for name in _ALWAYS + _OPTIONAL}
+    record = {name: value for name, value in record.items() if value is not None}
+    data = AnnData(obs=result.counts.obs[[]], var=result.counts.var[[]])
+    if isinstance(result.values, Stored):
+        data.X = result.values.matrix
+    else:
+        record["values"] = _pack(result.values)
+    data.uns["compact_result"] = record
+    write_anndata(data, path)
+
+
+def read_compact(path: Path, counts: Counts) -> Normalized:
+    """`counts` is the case that the method was given."""
+    data = anndata.read_h5ad(path)
+    record = dict(data.uns["compact_result"])
+    values = _unpack(record.pop("values")) if "values" in record else Stored(data.X)
+    return Normalized(matching_counts(counts, data.obs_names, data.var_names), values, **record)
+
+
+def matching_counts(counts: Counts, cells: pd.Index, genes: pd.Index) -> Counts:
+    if cells.equals(counts.obs.index) and genes.equals(counts.var.index):
+        return counts
+    return counts.subset(counts.obs.index.get_indexer(cells), counts.var.index.get_indexer(genes))
+
+
+def _pack(values: Values) -> dict[str, Any]:
+    parts = {entry.name: getattr(values, entry.name) for entry in fields(values)}  # type: ignore[arg-type]
+    packed = {
+        name: _pack(part) if isinstance(part, Values) else part for name, part in parts.items()
+    }
+    module = type(values).__module__.removeprefix("scnormbench.")
+    return packed | {"form": f"{module}:{type(values).__name__}"}
+
+
+def _unpack(packed: dict[str, Any]) -> Values:
+    parts = dict(packed)
+    module, name = parts.pop("form").split(":")
+    form = getattr(import_module(f"scnormbench.{module}"), name)
+    if not issubclass(form, Values):
+        raise TypeError(f"{name} is not a matrix form")
+    return form(
+        **{key: _unpack(part) if isinstance(part, dict) else part for key, part in parts.items()}
+    )

@@ -1,0 +1,1 @@
+"""Reading the count matrices that users have."""

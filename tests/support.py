@@ -1,0 +1,62 @@
+"""Data for tests: small seeded matrices, and the reference material where it is present."""
+
+import os
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from anndata import AnnData
+from scipy import sparse
+
+import scnormbench as snb
+
+REPOSITORY = Path(__file__).resolve().parents[1]
+MATERIAL = Path(os.environ.get("SCNORMBENCH_TEST_DATA", REPOSITORY.parent / "shared"))
+REFERENCE_INPUTS = ("pbmc68k", "mix3")
+
+
+def material(relative):
+    path = MATERIAL / relative
+    if not path.exists():
+        pytest.skip(f"needs {relative} under SCNORMBENCH_TEST_DATA")
+    return path
+
+
+@cache
+def _read(relative):
+    return snb.read_counts(material(relative))
+
+
+def real_counts(name):
+    return _read(f"data/{name}").copy()
+
+
+def reference_counts(name):
+    return _read(f"reference/{name}").copy()
+
+
+def reference_table(name, file, index_col=0):
+    path = material(f"reference/{name}/{file}")
+    return pd.read_csv(path, sep="\t", index_col=index_col, keep_default_na=False, na_values=["NA"])
+
+
+def reference_contrast(counts):
+    """The reference outputs test the alphabetically first group against the rest."""
+    groups = counts.obs["group"].astype(str)
+    return (groups == min(groups)).to_numpy()
+
+
+def toy_counts(n_cells=120, n_genes=300, seed=0):
+    """Negative binomial counts, deep enough for every method; `obs["true_factor"]` scales them."""
+    rng = np.random.default_rng(seed)
+    factors = rng.lognormal(0, 0.4, n_cells)
+    means = np.outer(factors, rng.lognormal(1.2, 1.5, n_genes))
+    matrix = rng.negative_binomial(10, 10 / (10 + means))
+    obs = pd.DataFrame(
+        {"true_factor": factors, "group": np.where(np.arange(n_cells) % 2, "b", "a")},
+        index=[f"cell{i}" for i in range(n_cells)],
+    )
+    var = pd.DataFrame(index=[f"gene{i}" for i in range(n_genes)])
+    return AnnData(sparse.csr_matrix(matrix), obs=obs, var=var)
