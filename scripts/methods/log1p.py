@@ -1,0 +1,18 @@
+# /// scnormbench
+# name = "log1p"
+# summary = "ln(1 + counts), with no depth correction"
+# citation = "Booeshaghi et al., Normalization for negative-binomial count data"
+# scale = "log1p"
+# ///
+from scnormbench.matrix.counts import Counts
+from scnormbench.matrix.values import Stored
+from scnormbench.methods.result import Normalized
+from scnormbench.methods.script import run_script
+
+
+def normalize(counts: Counts) -> Normalized:
+    return Normalized(counts, Stored(counts.matrix.log1p()))
+
+
+if __name__ == "__main__":
+    run_script(__file__, normalize)
