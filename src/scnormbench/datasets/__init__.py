@@ -1,0 +1,1 @@
+"""From a data set's definition to its counts after QC."""

@@ -1,0 +1,46 @@
+"""Making loaded counts ready for the designs."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+
+from scnormbench.datasets.qc import apply_qc
+from scnormbench.datasets.selection import cell_column, has_label, select_cells
+from scnormbench.errors import InputError
+from scnormbench.matrix.counts import row_sums
+
+# The cell column with whole totals, where the matrix holds only some of the genes.
+DEPTH_COLUMN = "whole_depth"
+COLUMN_ROLES = ("group", "sample", "batch", "depth", "amount")
+MIN_CELLS, MIN_GENES = 6, 10
+
+
+def prepare(data: AnnData, entry: Mapping[str, Any]) -> AnnData:
+    """Check the entry's columns, choose its cells and apply its QC."""
+    for role in COLUMN_ROLES:
+        if entry.get(role):
+            cell_column(data.obs, entry[role])
+    data = apply_qc(select_cells(data, entry), None)
+    # Normalisr draws its synthetic null from the totals before QC.
+    before_qc = {"depths": row_sums(data.X), "gene_totals": row_sums(data.X.T)}
+    data = apply_qc(data, entry.get("qc"))
+    if data.n_obs < MIN_CELLS or data.n_vars < MIN_GENES:
+        raise InputError(
+            f"only {data.n_obs} cells and {data.n_vars} genes have counts after QC; "
+            f"a benchmark needs at least {MIN_CELLS} cells and {MIN_GENES} genes"
+        )
+    data.uns["before_qc"] = before_qc
+    for label in (entry.get("homogeneous"), *entry.get("contrast", ())):
+        if label is not None:
+            if not entry.get("group"):
+                raise InputError(f"{label!r} is a value of the group column, but none is named")
+            has_label(data.obs, entry["group"], [label])
+    if entry.get("depth"):
+        depth = pd.to_numeric(data.obs[entry["depth"]], errors="coerce").to_numpy(np.float64)
+        if not (depth >= row_sums(data.X) * (1 - 1e-6)).all():
+            raise InputError(f"column {entry['depth']!r} must hold each cell's total count")
+        data.obs[DEPTH_COLUMN] = depth
+    return data

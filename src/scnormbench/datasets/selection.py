@@ -1,0 +1,49 @@
+"""Choosing a data set's cells by their labels."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+
+from scnormbench.arrays import Bools
+from scnormbench.errors import InputError, unknown_name
+
+
+def cell_column(obs: pd.DataFrame, name: str) -> pd.Series:
+    if name not in obs:
+        columns = ", ".join(map(str, obs.columns)) or "none; give a cell table with --cells"
+        raise InputError(f"there is no cell column {name!r}; the columns are: {columns}")
+    return obs[name]
+
+
+def as_labels(column: pd.Series) -> pd.Series:
+    """Text, so that 1, 1.0 and "1" are one label. A cell without a label has ""."""
+    values = column.astype(object)
+    return values.where(values.notna(), "").map(label_text).astype(object)
+
+
+def label_text(value: Any) -> str:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return str(value).strip()
+
+
+def has_label(obs: pd.DataFrame, name: str, wanted: Iterable[Any]) -> Bools:
+    labels = as_labels(cell_column(obs, name))
+    texts = [label_text(value) for value in wanted]
+    marked = labels.isin(texts).to_numpy()
+    if not marked.any():
+        raise unknown_name(f"value of column {name!r}:", texts[0], labels.unique())
+    return marked
+
+
+def select_cells(data: AnnData, entry: Mapping[str, Any]) -> AnnData:
+    """The cells that the entry's `subset` names."""
+    kept = np.ones(data.n_obs, dtype=bool)
+    for name, wanted in entry.get("subset", {}).items():
+        kept &= has_label(data.obs, name, wanted)
+    if not kept.any():
+        raise InputError(f"no cell meets all of the subset {entry['subset']}")
+    return data if kept.all() else data[kept].copy()
