@@ -1,0 +1,1 @@
+"""How the files of each kind of deposit become one matrix."""
