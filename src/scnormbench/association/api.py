@@ -27,12 +27,15 @@ def de(
     test: str = "linear",
     *,
     covariates: Any = None,
+    sample: Any = None,
     detection_rate: bool = True,
 ) -> pd.DataFrame:
     """Test every gene between the `case` cells and the rest; empty cells take no part.
 
     Returns `logfc` (natural log, positive if higher in `case`), `p` and `q` (Benjamini–Hochberg)
     by gene. Where the method has no log scale, `logfc` compares normalized group means.
+    A test that filters genes adds the column `tested`. The others get `logfc` 0, `p` and `q` 1,
+    and do not count in `q`. `sample` gives each cell's donor or animal, for `pseudobulk`.
     """
     if not isinstance(result, Normalized):
         raise InputError("de needs the result of scnormbench.normalize")
@@ -47,16 +50,28 @@ def de(
     if covariates is not None:
         extra = standardize(encode(by_cell(covariates, obs, "covariates").iloc[occupied]))
         _refuse_confounding(in_case, extra)
+    samples = None
+    if sample is not None:
+        if not group_test.by_sample:
+            raise InputError(
+                f"{test} takes cells as the replicates and would ignore sample; use"
+                " test='pseudobulk', or pass the samples as covariates if each holds both groups"
+            )
+        samples = pd.factorize(one_by_cell(sample, obs, "sample").iloc[occupied])[0]
     if len(occupied) < len(obs):
         result = result.subset(occupied)
     genes = np.arange(result.values.shape[1])
-    effects = group_test.run(Comparison(result, in_case[:, None], genes, extra))
+    effects = group_test.run(Comparison(result, in_case[:, None], genes, extra, samples))
     logfc = effects.change[0] if effects.is_logfc else _log_ratio_of_means(result, in_case)
     # With no count in any cell, a gene's values are only the method's per-cell term.
-    seen = result.counts.gene_totals > 0
-    p, q = np.where(seen, effects.p[0], 1), np.ones(len(genes))
-    q[seen] = benjamini_hochberg(p[seen])
-    table = {"logfc": np.where(seen, logfc, 0), "p": p, "q": q}
+    tested = result.counts.gene_totals > 0
+    if effects.tested is not None:
+        tested &= effects.tested[0]
+    p, q = np.where(tested, effects.p[0], 1), np.ones(len(genes))
+    q[tested] = benjamini_hochberg(p[tested])
+    table = {"logfc": np.where(tested, logfc, 0), "p": p, "q": q}
+    if effects.tested is not None:
+        table["tested"] = tested
     return pd.DataFrame(table, index=result.counts.var.index.rename("gene"))
 
 

@@ -16,12 +16,14 @@ class Comparison:
 
     `groups` is cells × contrasts, True for the case group. `genes` are positions in the result.
     `covariates` (cells × k, standardized, no intercept) come on top of the method's own.
+    `samples` numbers each cell's donor or animal; only tests that pool cells by sample read it.
     """
 
     result: Normalized
     groups: Bools
     genes: Ints
     covariates: Floats | None = None
+    samples: Ints | None = None
 
     def refuse_covariates(self, test: str) -> None:
         if self.covariates is not None:
@@ -33,24 +35,36 @@ class Effects:
     """Contrasts × genes. A gene that cannot be tested has p = 1.
 
     `change` is the case group less the rest: a natural-log fold change if `is_logfc`, else in the
-    units of the method's values. It is NaN where it cannot be estimated.
+    units of the method's values. It is NaN where it cannot be estimated. `tested` is None
+    unless the test filters genes; those that it leaves out should not count among its p-values.
     """
 
     change: Floats
     p: Floats
     is_logfc: bool
+    tested: Bools | None = None
 
     @classmethod
     def blank(cls, comparison: Comparison, *, is_logfc: bool) -> "Effects":
         shape = comparison.groups.shape[1], len(comparison.genes)
         return cls(np.zeros(shape), np.ones(shape), is_logfc)
 
+    @classmethod
+    def of_tested(cls, logfc: Floats, p: Floats) -> "Effects":
+        """From a test that filters genes, and gives NaN for those it leaves out."""
+        tested = ~np.isnan(p)
+        return cls(np.where(tested, logfc, np.nan), np.where(tested, p, 1), True, tested)
+
 
 @dataclass(frozen=True)
 class GroupTest:
-    """`slow` marks a test that refits a model for each contrast, so suites give it fewer."""
+    """`slow` marks a test that refits a model for each contrast, so suites give it fewer.
+
+    `by_sample` marks one whose replicates are samples, not cells.
+    """
 
     name: str
     summary: str
     run: Callable[[Comparison], Effects]
     slow: bool = False
+    by_sample: bool = False

@@ -1,0 +1,56 @@
+"""MAST's hurdle test, with and without the detection rate."""
+
+from functools import partial
+
+import numpy as np
+from scipy import sparse
+
+from scnormbench.association.count_inputs import nuisance_columns
+from scnormbench.association.interface import Comparison, Effects, GroupTest
+from scnormbench.errors import NotApplicable
+
+
+def mast(comparison: Comparison, *, detection_rate: bool) -> Effects:
+    from scnormbench.association.mast.hurdle import HurdleModel
+
+    effects = Effects.blank(comparison, is_logfc=True)
+    cells = np.flatnonzero(comparison.result.counts.depth)
+    nuisance = nuisance_columns(comparison, detection_rate=detection_rate)[cells]
+    model = HurdleModel(_log2_values(comparison)[:, cells], nuisance)
+    for contrast, in_case in enumerate(comparison.groups[cells].T):
+        log2fc, effects.p[contrast] = model.test(in_case)
+        effects.change[contrast] = log2fc * np.log(2)
+    return effects
+
+
+def _log2_values(comparison: Comparison) -> sparse.csr_matrix:
+    """Genes × cells."""
+    result = comparison.result
+    name = result.method or "this method"
+    if result.scale not in ("log1p", "linear", "counts"):
+        raise NotApplicable(
+            f"mast needs values in which 0 means undetected; {name} has the scale {result.scale!r}"
+        )
+    blocks = [
+        sparse.csr_matrix(block.T) for _, block in result.values.gene_blocks(comparison.genes)
+    ]
+    values = sparse.vstack([sparse.csr_matrix((0, result.values.shape[0])), *blocks], format="csr")
+    if (values.data < 0).any():
+        raise NotApplicable(f"mast needs values of 0 or more; {name} gives negative ones")
+    return (values if result.scale == "log1p" else values.log1p()) / np.log(2)
+
+
+TESTS = (
+    GroupTest(
+        "mast",
+        "MAST's hurdle test of detection and level, with the detection rate as a covariate",
+        partial(mast, detection_rate=True),
+        slow=True,
+    ),
+    GroupTest(
+        "mast_no_cdr",
+        "MAST's hurdle test of detection and level, without the detection rate",
+        partial(mast, detection_rate=False),
+        slow=True,
+    ),
+)

@@ -1,0 +1,68 @@
+"""Samples as the replicates: counts summed by sample and group, then edgeR."""
+
+import numpy as np
+
+from scnormbench.arrays import Bools, Floats, Ints
+from scnormbench.association.count_inputs import method_sizes
+from scnormbench.association.interface import Comparison, Effects, GroupTest
+from scnormbench.errors import NotApplicable
+
+FEWEST_SAMPLES = 2
+
+
+def pseudobulk(comparison: Comparison) -> Effects:
+    from scnormbench.association.pseudobulk import bulk_test, summing_matrix
+
+    if comparison.samples is None:
+        raise NotApplicable("pseudobulk needs each cell's sample, such as its donor or animal")
+    counts = comparison.result.counts
+    sizes = method_sizes(comparison.result, "pseudobulk")
+    cells = np.flatnonzero(counts.depth)
+    matrix = counts.matrix[cells]
+    samples = np.unique(comparison.samples[cells], return_inverse=True)[1]
+    logfc, p = np.empty((2, comparison.groups.shape[1], len(comparison.genes)))
+    for contrast, in_case in enumerate(comparison.groups[cells].T):
+        labels = 2 * samples + in_case
+        pools = np.unique(labels)
+        used, covariates = _pairing(pools // 2, pools % 2 == 1)
+        summing = summing_matrix(labels)[used]
+        if comparison.covariates is not None:
+            means = summing @ comparison.covariates[cells] / summing.getnnz(axis=1)[:, None]
+            # Rounded, so that a covariate balanced in every pool is not fitted to rounding error.
+            covariates = np.hstack([covariates, means.round(10)])
+        table = bulk_test(
+            (summing @ matrix).sorted_indices(),
+            pools[used] % 2 == 1,
+            covariates,
+            None if sizes is None else summing @ sizes[cells],
+        ).reindex(comparison.genes)
+        logfc[contrast], p[contrast] = table["logfc"], table["p"]
+    return Effects.of_tested(logfc, p)
+
+
+def _pairing(samples: Ints, in_case: Bools) -> tuple[Bools, Floats]:
+    """Which pools to use, and a column for each sample if samples hold both groups."""
+    paired = np.flatnonzero(np.bincount(samples) == 2)
+    if len(paired) >= FEWEST_SAMPLES:
+        used = np.isin(samples, paired)
+        return used, (samples[used, None] == paired).astype(np.float64)
+    # One sample with both groups cannot carry a paired test, and its two pools are not independent.
+    used = ~np.isin(samples, paired)
+    n_case, n_rest = in_case[used].sum(), (~in_case[used]).sum()
+    if min(n_case, n_rest) < FEWEST_SAMPLES:
+        raise NotApplicable(
+            f"pseudobulk needs {FEWEST_SAMPLES} samples in each group, or {FEWEST_SAMPLES} that"
+            f" hold both; there are {n_case} and {n_rest}, and {len(paired)} with both"
+        )
+    return used, np.empty((used.sum(), 0))
+
+
+TESTS = (
+    GroupTest(
+        "pseudobulk",
+        "edgeR's quasi-likelihood F test on counts summed by sample",
+        pseudobulk,
+        slow=True,
+        by_sample=True,
+    ),
+)
