@@ -28,10 +28,19 @@ class PearsonResiduals(Values):
         return self.counts.shape
 
     def block(self, cells: Selection = ALL, genes: Selection = ALL) -> Floats:
+        # Allocating a block costs as much as the arithmetic on it, hence the work in place.
+        residuals = self.counts.block(cells, genes)
         depth, exponent = self.depth[cells, None], self.exponent[genes]
-        scaled = depth if (exponent == 1).all() else np.exp(np.log(depth) * exponent)
-        mean = self.rate[genes] * scaled
-        floor = max(self.min_variance, float(np.finfo(float).tiny))
-        variance = np.maximum(mean + mean**2 / self.theta[genes], floor)
-        residuals = (self.counts.block(cells, genes) - mean) / np.sqrt(variance)
+        mean = np.empty_like(residuals)
+        if (exponent == 1).all():
+            np.multiply(depth, self.rate[genes], out=mean)
+        else:
+            np.exp(np.multiply(np.log(depth), exponent, out=mean), out=mean)
+            mean *= self.rate[genes]
+        residuals -= mean
+        variance = mean / self.theta[genes]
+        variance += 1
+        variance *= mean
+        np.maximum(variance, max(self.min_variance, float(np.finfo(float).tiny)), out=variance)
+        residuals /= np.sqrt(variance, out=variance)
         return np.clip(residuals, -self.clip, self.clip, out=residuals)
