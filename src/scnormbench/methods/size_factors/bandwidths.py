@@ -87,7 +87,7 @@ def _solve_sheather_jones(sample: Floats, scale: float) -> float | None:
     low = high / 10
     for attempt in range(100):
         if excess(low) * excess(high) <= 0:
-            # R's loose tolerance, with which Brent's method stops at the same point as there.
+            # R's own loose tolerance.
             return brentq(excess, low, high, xtol=low / 10)
         low, high = (low / 1.2, high) if attempt % 2 else (low, high * 1.2)
     return None
