@@ -18,12 +18,12 @@ COLUMN_ROLES = ("group", "sample", "batch", "depth", "amount")
 MIN_CELLS, MIN_GENES = 6, 10
 
 
-def prepare(data: AnnData, entry: Mapping[str, Any]) -> AnnData:
+def prepare(data: AnnData, entry: Mapping[str, Any], rng: np.random.Generator) -> AnnData:
     """Check the entry's columns, choose its cells and apply its QC."""
     for role in COLUMN_ROLES:
         if entry.get(role):
             cell_column(data.obs, entry[role])
-    data = apply_qc(select_cells(data, entry), None)
+    data = apply_qc(_reduced(select_cells(data, entry), entry, rng), None)
     # Normalisr draws its synthetic null from the totals before QC.
     before_qc = {"depths": row_sums(data.X), "gene_totals": row_sums(data.X.T)}
     data = apply_qc(data, entry.get("qc"))
@@ -43,4 +43,14 @@ def prepare(data: AnnData, entry: Mapping[str, Any]) -> AnnData:
         if not (depth >= row_sums(data.X) * (1 - 1e-6)).all():
             raise InputError(f"column {entry['depth']!r} must hold each cell's total count")
         data.obs[DEPTH_COLUMN] = depth
+    return data
+
+
+def _reduced(data: AnnData, entry: Mapping[str, Any], rng: np.random.Generator) -> AnnData:
+    """At most `max_cells` cells and `max_genes` of their detected genes, drawn at random."""
+    if data.n_obs > entry.get("max_cells", data.n_obs):
+        data = data[np.sort(rng.choice(data.n_obs, entry["max_cells"], replace=False))].copy()
+    if "max_genes" in entry:
+        detected = np.flatnonzero(row_sums(data.X.T))
+        data = data[:, np.sort(rng.permutation(detected)[: entry["max_genes"]])].copy()
     return data

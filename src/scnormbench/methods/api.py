@@ -1,6 +1,5 @@
 """`scnormbench.normalize`."""
 
-import runpy
 from typing import Any
 
 from anndata import AnnData
@@ -8,8 +7,8 @@ from scipy import sparse
 
 from scnormbench.errors import InputError
 from scnormbench.matrix.validation import check_counts
-from scnormbench.methods.apply import apply_method
 from scnormbench.methods.declaration import find_method
+from scnormbench.methods.loading import check_result, load_method
 from scnormbench.methods.result import Normalized
 
 
@@ -24,5 +23,8 @@ def normalize(counts: AnnData, method: str, **parameters: Any) -> Normalized:
         raise InputError("normalize needs an AnnData with counts in X; see read_counts")
     data = counts.to_memory() if counts.isbacked else counts
     check_counts(sparse.csr_matrix(data.X), "the matrix")
-    function = runpy.run_path(str(declaration.script))["normalize"]
-    return apply_method(declaration, function, data, parameters)
+    declaration.check_parameters({k: v for k, v in parameters.items() if v is not None})
+    result = load_method(declaration)(data, parameters)
+    if not declaration.is_native:
+        check_result(result, declaration, data.n_obs)
+    return result

@@ -51,12 +51,21 @@ class Declaration:
         return self.script.parent == BUILT_IN_FOLDER
 
     @property
+    def is_r(self) -> bool:
+        return self.script.suffix.lower() == ".r"
+
+    @property
+    def uses_library(self) -> bool:
+        """Whether it defines `normalize` for `run_script`, rather than handling files itself."""
+        return not self.is_r and b"scnormbench.methods.script" in self.script.read_bytes()
+
+    @property
     def is_native(self) -> bool:
         """Whether the numerics are this package's, so that a crash is this package's fault."""
         return self.is_built_in and not self.wraps
 
     def check_parameters(self, given: Mapping[str, Any]) -> None:
-        if not (self.is_built_in or self.parameters or self.columns):
+        if not (self.uses_library or self.parameters or self.columns):
             return
         for name, value in given.items():
             if name in self.parameters:

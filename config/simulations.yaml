@@ -1,0 +1,2 @@
+# Simulated data sets. Keys: docs/config.md. Models: docs/simulations.md.
+{}

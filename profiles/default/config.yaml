@@ -1,0 +1,7 @@
+# Snakemake applies this profile to every run of the Snakefile beside it.
+scheduler: greedy
+rerun-incomplete: true
+# Snakemake's own lock outlives a killed run. The Snakefile takes one that does not.
+nolock: true
+resources:
+  downloads: 2

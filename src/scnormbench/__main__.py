@@ -1,0 +1,3 @@
+from scnormbench.cli.main import main
+
+raise SystemExit(main())

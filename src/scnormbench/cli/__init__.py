@@ -1,0 +1,1 @@
+"""The `scnormbench` command: one module a subcommand."""

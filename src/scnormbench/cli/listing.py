@@ -1,0 +1,30 @@
+"""`scnormbench list`."""
+
+from argparse import ArgumentParser, Namespace
+
+HELP = "list the methods, tests, suites and data sets"
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("kind", nargs="?", choices=["methods", "tests", "suites", "datasets"])
+
+
+def run(arguments: Namespace) -> int:
+    from scnormbench.association.registry import all_tests
+    from scnormbench.methods.declaration import built_in_scripts, find_method
+    from scnormbench.pipeline.origins import known_datasets
+    from scnormbench.scoring.registry import find_suite, suite_names
+
+    kinds = {
+        "methods": {name: find_method(name).summary for name in built_in_scripts()},
+        "tests": {name: test.summary for name, test in all_tests().items()},
+        "suites": {name: find_suite(name).title for name in suite_names()},
+        "datasets": {name: entry.get("title", "") for name, entry in known_datasets().items()},
+    }
+    for kind, described in kinds.items():
+        if arguments.kind in (None, kind):
+            width = max(map(len, described))
+            print(
+                f"{kind}:", *(f"  {n:{width}}  {text}" for n, text in described.items()), sep="\n"
+            )
+    return 0

@@ -1,0 +1,35 @@
+"""Choosing the subcommand, and turning expected errors into one line."""
+
+import argparse
+import logging
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.metadata import version
+
+from scnormbench.errors import ExpectedError
+
+COMMANDS = {"run": "run", "normalize": "normalize", "fetch": "fetch", "list": "listing"}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="scnormbench",
+        description="Puts single-cell RNA-seq normalizations through every paper's tests.",
+    )
+    parser.add_argument("--version", action="version", version=version("scnormbench"))
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, module_name in COMMANDS.items():
+        module = import_module(f"scnormbench.cli.{module_name}")
+        command = commands.add_parser(name, help=module.HELP, description=module.HELP)
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    arguments = parser.parse_args(argv)
+    logging.basicConfig(format="note: %(message)s")
+    try:
+        return arguments.run(arguments)
+    except ExpectedError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130

@@ -1,0 +1,40 @@
+"""`scnormbench normalize`."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from scnormbench.cli.options import add_reading_options, reading_options
+from scnormbench.errors import InputError
+from scnormbench.paths import refuse_overwrite
+
+HELP = "normalize a matrix with one method, for use in scanpy"
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("path", type=Path, metavar="PATH", help="raw counts")
+    parser.add_argument("--method", required=True, help="a method's name, or the path of a script")
+    parser.add_argument("--out", required=True, type=Path, metavar="OUT.h5ad")
+    parser.add_argument(
+        "--set", action="append", default=[], metavar="NAME=VALUE", help="a parameter of the method"
+    )
+    add_reading_options(parser)
+
+
+def run(arguments: Namespace) -> int:
+    from scnormbench.methods.api import normalize
+    from scnormbench.methods.declaration import find_method
+    from scnormbench.methods.export import with_annotations
+    from scnormbench.methods.script import parse_assignments
+    from scnormbench.methods.storage import write_anndata
+    from scnormbench.reading.api import input_files, read_counts
+
+    script, out = find_method(arguments.method).script, arguments.out
+    refuse_overwrite(out, script, *input_files(arguments.path, arguments.cells))
+    if out.suffix.lower() != ".h5ad":
+        raise InputError(f"--out must name an .h5ad file, not {out}")
+    counts = read_counts(arguments.path, **reading_options(arguments))
+    result = normalize(counts, arguments.method, **parse_assignments(arguments.set))
+    data = with_annotations(result, counts)
+    write_anndata(data, out)
+    print(f"Wrote {data.n_obs} cells × {data.n_vars} genes to {out}")
+    return 0

@@ -1,0 +1,1 @@
+"""What experiments do to counts: the cases that several suites share."""

@@ -1,0 +1,72 @@
+"""The cases that more than one suite uses."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from math import ceil
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+
+from scnormbench.arrays import Floats, Ints
+from scnormbench.datasets.qc import PRESETS, Thresholds, apply_qc, passing
+from scnormbench.designs.case import Case, genes_to_score
+from scnormbench.designs.source import Source
+from scnormbench.errors import InputError, NotApplicable
+from scnormbench.simulation.null import synthetic_null
+
+
+def observed(source: Source) -> Case:
+    """The data set as it is. `truth.obs["one_type"]` marks the cells of one type."""
+    case = Case.of("observed", source.data)
+    case.truth.obs["one_type"] = source.one_type()
+    return case
+
+
+def one_type_counts(source: Source) -> AnnData:
+    return source.once("one_type", lambda: apply_qc(source.data[source.one_type()].copy(), None))
+
+
+def synthetic_nulls(source: Source) -> Iterator[Case]:
+    """Each replicate's null. `truth.layers["log_share"]` is the true log expression."""
+    for replicate in range(source.design.replicates):
+        name = f"null{replicate}"
+        counts, scored, log_shares = source.once(name, partial(_draw_null, source, replicate))
+        case = Case.of(name, counts, scored)
+        case.truth.layers["log_share"] = log_shares
+        yield case
+
+
+def per_replicate(total: int, source: Source) -> int:
+    """Each replicate's part of a number of partitions."""
+    return ceil(total / source.design.replicates)
+
+
+def _draw_null(source: Source, replicate: int) -> tuple[AnnData, Ints, Floats]:
+    design, template = source.design, source.data.uns["before_qc"]
+    matrix, log_shares = synthetic_null(
+        source.stream("null", replicate),
+        template["depths"],
+        template["gene_totals"],
+        n_cells=design.null_cells,
+        n_genes=min(design.null_genes, len(template["gene_totals"])),
+        sigma=design.null_sigma,
+    )
+    own, floor = Thresholds.of(source.entry.get("qc")), PRESETS["normalisr"]
+    least = replace(
+        own,
+        gene_cells=max(own.gene_cells, floor.gene_cells),
+        gene_share=max(own.gene_share, floor.gene_share),
+    )
+    try:
+        cells, genes = passing(matrix, least)
+    except InputError as error:
+        raise NotApplicable(f"the synthetic null is too sparse: {error}") from error
+    counts = AnnData(
+        matrix[cells][:, genes].astype(np.int32),
+        obs=pd.DataFrame(index=[f"cell{cell}" for cell in cells]),
+        var=pd.DataFrame(index=[f"gene{gene}" for gene in genes]),
+    )
+    scored = genes_to_score(counts, design.scored_genes)
+    return counts, scored, log_shares[np.ix_(cells, genes[scored])]

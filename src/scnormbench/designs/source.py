@@ -1,0 +1,90 @@
+"""The data set as a design sees it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+
+from scnormbench.arrays import Bools
+from scnormbench.datasets.prepare import prepare
+from scnormbench.datasets.selection import as_labels, has_label, label_text
+from scnormbench.datasets.simulated import simulate
+from scnormbench.errors import NotApplicable
+from scnormbench.seeds import random_stream
+
+Shared = TypeVar("Shared")
+
+
+@dataclass(frozen=True)
+class Design:
+    """The config's `design` section: sizes that all suites share."""
+
+    partitions: int
+    slow_partitions: int
+    replicates: int
+    scored_genes: int
+    min_detection: float
+    null_cells: int
+    null_genes: int
+    null_sigma: float
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """Counts after QC, which no design may change, with the data set's definition."""
+
+    data: AnnData
+    entry: Mapping[str, Any]
+    design: Design
+    seed: int
+    _shared: dict[str, Any] = field(default_factory=dict)
+
+    def stream(self, *purpose: str | int) -> np.random.Generator:
+        return random_stream(self.seed, *purpose)
+
+    def once(self, name: str, make: Callable[[], Shared]) -> Shared:
+        """Make what several suites need only the first time."""
+        if name not in self._shared:
+            self._shared[name] = make()
+        return self._shared[name]
+
+    def labels(self, role: str) -> pd.Series:
+        """The `group`, `sample` or `batch` of each cell as text, "" where it has none."""
+        if not self.entry.get(role):
+            raise NotApplicable(f"the data set has no {role} column")
+        return as_labels(self.data.obs[self.entry[role]])
+
+    def one_type(self) -> Bools:
+        """The `homogeneous` group, or else the largest group, or else all cells."""
+        if not self.entry.get("group"):
+            return np.ones(self.data.n_obs, dtype=bool)
+        chosen = self.entry.get("homogeneous")
+        chosen = self.groups_by_size()[0] if chosen is None else chosen
+        return has_label(self.data.obs, self.entry["group"], [chosen])
+
+    def groups_by_size(self) -> list[str]:
+        sizes = self.labels("group").value_counts().drop("", errors="ignore")
+        if sizes.empty:
+            raise NotApplicable("no cell has a group label")
+        return sorted(sizes.index, key=lambda group: (-sizes[group], group))
+
+    def contrast(self) -> tuple[str, str]:
+        """The case and the reference group: as defined, or else the two largest."""
+        named = self.entry.get("contrast") or self.groups_by_size()[1::-1]
+        if len(named) < 2:
+            raise NotApplicable("the data set has only one group")
+        return label_text(named[0]), label_text(named[1])
+
+    @property
+    def is_simulated(self) -> bool:
+        return "simulator" in self.entry
+
+    def redraw(self, replicate: int, **overrides: Any) -> AnnData:
+        """An independent draw of a simulated data set, after its QC."""
+        if not self.is_simulated:
+            raise NotApplicable("this needs a simulated data set, whose truth is known")
+        rng = self.stream("redraw", replicate)
+        return prepare(simulate(self.entry, rng, **overrides), self.entry, rng)

@@ -1,0 +1,101 @@
+"""A data set's cases on disk: counts in one folder for the methods, truths in another."""
+
+import json
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import anndata
+import numpy as np
+from anndata import AnnData
+from scipy import sparse
+
+from scnormbench.datasets.prepare import DEPTH_COLUMN
+from scnormbench.designs.case import Case
+from scnormbench.errors import NotApplicable
+from scnormbench.matrix.counts import Counts, row_sums
+from scnormbench.methods.storage import write_anndata
+
+# Names and identifiers only: any other gene column might hold a truth.
+GENE_COLUMNS = ("symbol", "gene_symbols", "gene_ids", "ensembl", "feature_name")
+
+
+class CaseWriter:
+    """`columns` are the cell columns that methods may see."""
+
+    def __init__(self, folder: Path, columns: Sequence[str]) -> None:
+        self._folder = folder
+        self._columns = [*columns, DEPTH_COLUMN]
+        self._checksums: dict[str, int] = {}
+        self._index: dict[str, dict[str, Any]] = {}
+        (folder / "counts").mkdir(parents=True)
+
+    def add(self, suite: str, condition: str, trials: Iterable[Case | tuple[Case, ...]]) -> None:
+        stored = []
+        for number, trial in enumerate(trials):
+            cases = (trial,) if isinstance(trial, Case) else trial
+            stem = f"{suite}.{condition}.{number}"
+            stored.append([self._write(case, f"{stem}.{part}") for part, case in enumerate(cases)])
+        self._index.setdefault(suite, {})[condition] = {"trials": stored}
+
+    def excuse(self, suite: str, condition: str, reason: str) -> None:
+        self._index.setdefault(suite, {})[condition] = {"reason": reason}
+
+    def close(self) -> None:
+        """Write the index, and drop cases of conditions that broke off."""
+        conditions = [entry for suite in self._index.values() for entry in suite.values()]
+        used = {
+            name for entry in conditions for trial in entry.get("trials", ()) for name, _ in trial
+        }
+        for name in self._checksums.keys() - used:
+            (self._folder / "counts" / f"{name}.h5ad").unlink()
+        (self._folder / "index.json").write_text(json.dumps(self._index))
+
+    def _write(self, case: Case, truth_name: str) -> tuple[str, str]:
+        matrix = sparse.csr_matrix(case.counts.X)
+        occupied = row_sums(matrix) > 0
+        if not occupied.any():
+            raise NotApplicable(f"the case {case.name} has no counts")
+        checksum = zlib.crc32(np.ascontiguousarray(matrix.data))
+        if case.name not in self._checksums:
+            self._checksums[case.name] = checksum
+            obs, var = case.counts.obs[occupied], case.counts.var
+            visible = AnnData(
+                matrix[occupied], obs=obs.filter(self._columns), var=var.filter(GENE_COLUMNS)
+            )
+            write_anndata(visible, self._folder / "counts" / f"{case.name}.h5ad")
+        elif self._checksums[case.name] != checksum:
+            raise ValueError(f"two different cases are both named {case.name}")
+        truth = case.truth if occupied.all() else case.truth[occupied].copy()
+        write_anndata(truth, self._folder / "truth" / f"{truth_name}.h5ad")
+        return case.name, truth_name
+
+
+def case_files(folder: Path) -> list[Path]:
+    """The smallest first."""
+    return sorted((folder / "counts").glob("*.h5ad"), key=lambda f: (f.stat().st_size, f.name))
+
+
+def read_trials(
+    folder: Path, suite: str, condition: str
+) -> Iterator[list[tuple[str, Counts, AnnData]]]:
+    """For each trial, the name, counts and truth of its cases."""
+    entry = json.loads((folder / "index.json").read_text())[suite][condition]
+    if "reason" in entry:
+        raise NotApplicable(entry["reason"])
+    for trial in entry["trials"]:
+        yield [
+            (
+                name,
+                _read_counts(folder, name),
+                anndata.read_h5ad(folder / "truth" / f"{truth}.h5ad"),
+            )
+            for name, truth in trial
+        ]
+
+
+def _read_counts(folder: Path, name: str) -> Counts:
+    data = anndata.read_h5ad(folder / "counts" / f"{name}.h5ad")
+    depth = data.obs[DEPTH_COLUMN].to_numpy() if DEPTH_COLUMN in data.obs else None
+    return Counts.from_anndata(data, depth)

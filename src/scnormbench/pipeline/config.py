@@ -1,0 +1,57 @@
+"""Reading a config and checking it against the schema."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import jsonschema
+import yaml
+
+from scnormbench.errors import InputError, unknown_name
+from scnormbench.paths import ROOT
+
+Config = dict[str, Any]
+LISTS = ("datasets", "methods", "suites", "tests")
+
+
+def read_yaml(path: Path) -> Config:
+    try:
+        content = yaml.safe_load(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    except yaml.YAMLError as error:
+        raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
+    if not isinstance(content, dict | None):
+        raise InputError(f"{path} must hold keys and values, such as 'methods: [raw]'")
+    return content or {}
+
+
+def shipped(name: str) -> Config:
+    return read_yaml(ROOT / "config" / f"{name}.yaml")
+
+
+def merge(base: Mapping[str, Any], over: Mapping[str, Any]) -> Config:
+    """As Snakemake does it: mappings are merged, and anything else is replaced."""
+    merged = dict(base)
+    for key, value in over.items():
+        both_mappings = isinstance(value, Mapping) and isinstance(merged.get(key), Mapping)
+        merged[key] = merge(merged[key], value) if both_mappings else value
+    return merged
+
+
+def checked(config: Mapping[str, Any]) -> Config:
+    """The config without its empty keys and with `a,b` as a list, or an error of one line."""
+    config = {key: value for key, value in config.items() if value is not None}
+    for key in (*LISTS, "contrast"):
+        if isinstance(config.get(key), str):
+            config[key] = [name.strip() for name in config[key].split(",") if name.strip()]
+    schema = read_yaml(ROOT / "workflow" / "schemas" / "config.schema.yaml")
+    error = next(jsonschema.Draft202012Validator(schema).iter_errors(config), None)
+    if error is None:
+        return config
+    where = ".".join(map(str, error.absolute_path))
+    if error.validator == "additionalProperties":
+        known = error.schema["properties"]
+        stray = next(key for key in error.instance if key not in known)
+        raise unknown_name(f"key in {where}:" if where else "config key", stray, known)
+    raise InputError(f"config key {where}: {error.message}")

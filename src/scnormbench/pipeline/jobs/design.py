@@ -1,0 +1,37 @@
+"""Make the cases of every suite for one data set."""
+
+from pathlib import Path
+from typing import Any
+
+import anndata
+
+from scnormbench.datasets.selection import cell_column
+from scnormbench.designs.source import Design, Source
+from scnormbench.errors import NotApplicable
+from scnormbench.pipeline.case_store import CaseWriter
+from scnormbench.scoring.registry import find_suite
+
+
+def write_cases(
+    counts: Path,
+    cases: Path,
+    *,
+    entry: dict[str, Any],
+    design: dict[str, Any],
+    seed: int,
+    suites: dict[str, dict[str, Any]],
+    columns: list[str],
+) -> None:
+    source = Source(anndata.read_h5ad(counts), entry, Design(**design), seed)
+    for column in columns:
+        cell_column(source.data.obs, column)
+    writer = CaseWriter(cases, columns)
+    for name, planned in suites.items():
+        suite = find_suite(name)
+        settings = suite.settings(**planned["settings"])
+        for condition in planned["conditions"]:
+            try:
+                writer.add(name, condition, suite.conditions[condition](source, settings))
+            except NotApplicable as reason:
+                writer.excuse(name, condition, str(reason))
+    writer.close()

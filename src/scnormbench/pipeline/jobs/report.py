@@ -1,0 +1,60 @@
+"""Write the report and the summary for the terminal."""
+
+import json
+import platform
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from scnormbench.association.registry import find_test
+from scnormbench.pipeline.plan import Plan, make_plan
+from scnormbench.scoring.registry import find_suite
+from scnormbench.summary.page import render_page
+from scnormbench.summary.results import Results
+from scnormbench.summary.text import side_by_side, summary_text
+from scnormbench.tables import read_table
+
+PACKAGES = ("scnormbench", "snakemake", "anndata", "numpy", "scipy", "pandas", "numba", "scanpy")
+
+
+def write_report(*, config: dict[str, Any]) -> None:
+    plan = make_plan(config)
+    results = Results(Path(), plan.method_names)
+    ranking = read_table(Path("ranking.tsv"))
+    captions = [dataset.caption for dataset in plan.datasets.values()]
+    Path("summary.txt").write_text(summary_text(ranking, results.runs, captions), "utf-8")
+    tests = {test for d in plan.datasets.values() for s in d.suites.values() for test in s["tests"]}
+    page = render_page(
+        results=results,
+        ranking=side_by_side(ranking),
+        suites={name: _suite_section(plan, results, name) for name in plan.suites},
+        datasets={
+            dataset.name: dataset.entry
+            | json.loads(Path(f"work/counts/{key}.json").read_text())
+            | {"caption": dataset.caption}
+            for key, dataset in plan.datasets.items()
+        },
+        methods=list(plan.methods.values()),
+        tests=[find_test(name) for name in sorted(tests)],
+        versions={"Python": platform.python_version()} | {name: version(name) for name in PACKAGES},
+        seed=config["seed"],
+        config=yaml.safe_dump(
+            {k: v for k, v in config.items() if v != {}},
+            sort_keys=False,
+            default_flow_style=None,
+            allow_unicode=True,
+        ),
+    )
+    Path("report.html").write_text(page, "utf-8")
+
+
+def _suite_section(plan: Plan, results: Results, name: str) -> dict[str, Any]:
+    figures, unscored = {}, {}
+    for png, dataset in plan.figures(name).items():
+        if results.sheet(name, dataset.name).conditions:
+            figures[png] = dataset.caption
+        else:
+            unscored[dataset.caption] = results.why_unscored(name, dataset.name)
+    return {"suite": find_suite(name), "figures": figures, "unscored": unscored}

@@ -1,0 +1,75 @@
+"""The checks before a run starts, and the words at its end."""
+
+import fcntl
+import os
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NoReturn
+
+from scnormbench.errors import InputError
+from scnormbench.pipeline.job import ERROR_PREFIX
+from scnormbench.pipeline.plan import Plan, make_plan
+from scnormbench.reading.api import input_files
+
+# What a run writes or removes in its output folder.
+_OWN_FOLDERS = ("work", "figures", "logs", "benchmarks")
+_OWN_FILES = (
+    "scores",
+    "replicates",
+    "reasons",
+    "runs",
+    "ranking",
+    "claims",
+    "recommendation",
+    "de",
+)
+
+
+def safe_plan(config: Mapping[str, Any]) -> Plan:
+    """The plan, once it is clear that running it harms no input."""
+    plan = make_plan(config)
+    out = plan.out.resolve()
+    if next(path for path in (out, *out.parents) if path.exists()).is_file():
+        raise InputError(f"the output folder {out} is, or lies within, a file")
+    inputs = [method.declaration.script for method in plan.methods.values()]
+    for dataset in plan.datasets.values():
+        if "path" in dataset.entry:
+            inputs += input_files(dataset.entry["path"], dataset.entry.get("cells"))
+    written = [out / name for name in (*_OWN_FOLDERS, *(f"{name}.tsv" for name in _OWN_FILES))]
+    for file in inputs:
+        if any(Path(file).resolve().is_relative_to(place) for place in written):
+            raise InputError(f"the run would write over its input {file}; choose another --out")
+        if {"{", "}"} & set(str(file)):
+            raise InputError(f"Snakemake cannot take braces in a path; rename {file}")
+    return plan
+
+
+def plan_or_exit(config: Mapping[str, Any]) -> Plan:
+    try:
+        return safe_plan(config)
+    except InputError as error:
+        _exit(str(error))
+
+
+def lock_or_exit(out: Path) -> None:
+    """Hold the folder until this process ends, however it ends."""
+    (out / "work").mkdir(exist_ok=True)
+    descriptor = os.open(out / "work" / "lock", os.O_CREAT | os.O_WRONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        _exit(f"another run is writing to {out}; wait for it, or choose another --out")
+
+
+def print_summary(out: Path) -> None:
+    if (out / "summary.txt").exists():
+        print(
+            f"\n{(out / 'summary.txt').read_text(encoding='utf-8')}\nReport: {out / 'report.html'}"
+        )
+
+
+def _exit(message: str) -> NoReturn:
+    print(ERROR_PREFIX + message, file=sys.stderr, flush=True)
+    # Snakemake answers any exception from a Snakefile, SystemExit included, with a traceback.
+    os._exit(2)

@@ -1,0 +1,214 @@
+"""What a config asks for, with every name checked."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from scnormbench.association.registry import find_test
+from scnormbench.errors import InputError, unknown_name
+from scnormbench.methods.declaration import (
+    Declaration,
+    built_in_scripts,
+    check_like_default,
+    find_method,
+    is_script_path,
+)
+from scnormbench.pipeline.config import Config, checked, merge
+from scnormbench.pipeline.origins import SCOPE_KEYS, Entry, selected_datasets
+from scnormbench.scoring.names import CONTROLS, NONE
+from scnormbench.scoring.registry import find_suite
+
+
+@dataclass(frozen=True)
+class PlannedMethod:
+    name: str
+    declaration: Declaration
+    parameters: dict[str, Any]
+    time_limit: float
+
+    @property
+    def columns(self) -> list[str]:
+        """The cell columns that its parameters name."""
+        named = [self.parameters.get(name) or [] for name in self.declaration.columns]
+        return [name for given in named for name in ([given] if isinstance(given, str) else given)]
+
+
+@dataclass(frozen=True)
+class PlannedDataset:
+    """`suites` maps each name to its `conditions`, `tests` and `settings`."""
+
+    name: str
+    entry: Entry
+    design: dict[str, Any]
+    suites: dict[str, dict[str, Any]]
+    methods: list[str]
+
+    @property
+    def caption(self) -> str:
+        """What a figure says of its data."""
+        label = " (stand-in data)" if self.entry["data"] == "stand_in" else ""
+        return self.entry.get("shows", self.name + label)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Data sets and methods are keyed by their slugs. `config` gives the same plan anywhere."""
+
+    config: Config
+    datasets: dict[str, PlannedDataset]
+    methods: dict[str, PlannedMethod]
+
+    @property
+    def out(self) -> Path:
+        return Path(self.config["out"])
+
+    @property
+    def suites(self) -> list[str]:
+        used = {suite for dataset in self.datasets.values() for suite in dataset.suites}
+        return [suite for suite in self.config["suites"] if suite in used]
+
+    @property
+    def method_names(self) -> list[str]:
+        return [method.name for method in self.methods.values()]
+
+    def pairs(self) -> Iterator[tuple[str, str]]:
+        for key, dataset in self.datasets.items():
+            yield from ((key, method) for method in dataset.methods)
+
+    def figures(self, suite: str) -> dict[Path, PlannedDataset]:
+        return {
+            Path("figures", f"{suite}_{key}.png"): dataset
+            for key, dataset in self.datasets.items()
+            if suite in dataset.suites
+        }
+
+
+def slug(name: str) -> str:
+    """A name that is safe in any path, and distinct also where letter case is ignored."""
+    safe = re.sub(r"[^a-z0-9_]+", "_", name.lower())[:60]
+    return safe if safe == name else f"{safe}_{hashlib.sha256(name.encode()).hexdigest()[:6]}"
+
+
+def make_plan(given: Mapping[str, Any]) -> Plan:
+    config = _with_absolute_paths(checked(given))
+    for name in [*config["suites"], *config.get("suite_settings", {})]:
+        find_suite(name)
+    for name in config["tests"]:
+        find_test(name)
+    methods = {}
+    for item in config["methods"]:
+        method = _plan_method(item, config)
+        if slug(method.name) in methods or method.name in (*CONTROLS, NONE):
+            raise InputError(f"the method name {method.name!r} is taken; rename the script")
+        methods[slug(method.name)] = method
+    datasets = {
+        slug(name): _plan_dataset(name, entry, config, methods)
+        for name, entry in selected_datasets(config).items()
+    }
+    datasets = {key: entry for key, entry in datasets.items() if entry.suites and entry.methods}
+    if not datasets:
+        raise InputError(
+            "nothing to run: no selected data set is defined for these suites and methods"
+        )
+    return Plan(config, datasets, methods)
+
+
+def _with_absolute_paths(config: Config) -> Config:
+    def absolute(path: str) -> str:
+        return str(Path(path).expanduser().absolute())
+
+    def with_keys(mapping: Config, keys: Iterable[str]) -> Config:
+        return mapping | {key: absolute(mapping[key]) for key in keys if key in mapping}
+
+    config = with_keys(config, ("out", "data_dir", "path", "cells"))
+    defined = config.get("method_definitions", {})
+    config["methods"] = [
+        absolute(name) if name not in defined and is_script_path(name) else name
+        for name in config["methods"]
+    ]
+    config["method_definitions"] = {
+        name: with_keys(entry, ["method"] * is_script_path(entry.get("method", "")))
+        for name, entry in defined.items()
+    }
+    config["dataset_definitions"] = {
+        name: with_keys(entry, ("path", "cells"))
+        for name, entry in config.get("dataset_definitions", {}).items()
+    }
+    return config
+
+
+def _plan_method(item: str, config: Config) -> PlannedMethod:
+    definitions = config["method_definitions"]
+    built_in = built_in_scripts()
+    for name, definition in definitions.items():
+        if "method" not in definition and name not in built_in:
+            raise unknown_name("method in method_definitions:", name, built_in)
+    if item not in definitions and item not in built_in and not is_script_path(item):
+        raise unknown_name("method", item, [*built_in, *definitions])
+    definition = definitions.get(item, {})
+    declaration = find_method(definition.get("method", item))
+    parameters = definition.get("parameters", {})
+    declaration.check_parameters(parameters)
+    if "seed" in declaration.parameters:
+        parameters = {"seed": config["seed"]} | parameters
+    name = item if item in definitions else declaration.name
+    if name in built_in and declaration.script != built_in[name]:
+        raise InputError(
+            f"{declaration.script} would run as the built-in method {name!r}; rename it"
+        )
+    time_limit = definition.get("time_limit", config["time_limit"])
+    return PlannedMethod(name, declaration, parameters, time_limit)
+
+
+def _plan_dataset(
+    name: str, entry: Entry, config: Config, methods: Mapping[str, PlannedMethod]
+) -> PlannedDataset:
+    def within(key: str) -> list[str]:
+        return [item for item in config[key] if item in entry.get(key, config[key])]
+
+    for suite in [*entry.get("suites", ()), *entry.get("suite_settings", ())]:
+        find_suite(suite)
+    for test in entry.get("tests", ()):
+        find_test(test)
+    known = {
+        *built_in_scripts(),
+        *config["method_definitions"],
+        *(m.name for m in methods.values()),
+    }
+    for method in set(entry.get("methods", ())) - known:
+        raise unknown_name("method", method, known)
+    settings = merge(config.get("suite_settings", {}), entry.get("suite_settings", {}))
+    suites = {s: _plan_suite(s, settings.get(s, {}), within("tests")) for s in within("suites")}
+    return PlannedDataset(
+        name,
+        {key: value for key, value in entry.items() if key not in SCOPE_KEYS},
+        config["design"] | entry.get("design", {}),
+        {suite: planned for suite, planned in suites.items() if planned},
+        [
+            key
+            for key, method in methods.items()
+            if method.name in entry.get("methods", [method.name])
+        ],
+    )
+
+
+def _plan_suite(name: str, given: Mapping[str, Any], tests: list[str]) -> dict[str, Any]:
+    """Empty if none of the tests suits the suite."""
+    suite, settings = find_suite(name), dict(given)
+    conditions = settings.pop("conditions", list(suite.conditions))
+    for condition in conditions:
+        if condition not in suite.conditions:
+            raise unknown_name(f"condition of {name}:", condition, suite.conditions)
+    tests = suite.suitable([find_test(test).name for test in settings.pop("tests", tests)])
+    defaults = asdict(suite.settings())
+    for key, value in settings.items():
+        if key not in defaults:
+            raise unknown_name(f"setting of {name}:", key, [*defaults, "conditions", "tests"])
+        check_like_default(f"setting {key!r} of {name}", value, defaults[key])
+    suite.settings(**settings)
+    if suite.tests and not tests:
+        return {}
+    return {"conditions": conditions, "tests": tests, "settings": settings}

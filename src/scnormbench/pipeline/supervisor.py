@@ -1,0 +1,95 @@
+"""Running work in a child process that may crash, hang or run out of memory."""
+
+import multiprocessing
+import os
+import signal
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from multiprocessing.connection import Connection
+from typing import Any
+
+import psutil
+
+POLL_SECONDS = 0.02
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """`ending` is `answered`, `timed_out`, `killed` (as for memory) or `crashed`."""
+
+    ending: str
+    answer: Any
+    cpu_seconds: float
+    wall_seconds: float
+    peak_mb: float
+
+
+class Supervisor:
+    """One child serves task after task, so imports are paid once. A lost child is replaced."""
+
+    def __init__(self, work: Callable[[Any], Any]) -> None:
+        self._work = work
+        self._child: Any = None
+
+    def attempt(self, task: Any, time_limit: float) -> Attempt:
+        if self._child is None:
+            self._start()
+        process = psutil.Process(self._child.pid)
+        started, cpu_before = time.monotonic(), _usage(process)[0]
+        cpu, peak, ending, answer = cpu_before, 0.0, "", None
+        self._pipe.send(task)
+        while not ending:
+            ready = self._pipe.poll(POLL_SECONDS)
+            cpu_now, memory = _usage(process)
+            cpu, peak = max(cpu, cpu_now), max(peak, memory)
+            if ready:
+                ending, answer = self._receive()
+            elif time.monotonic() - started > time_limit:
+                ending = "timed_out"
+        if ending != "answered":
+            self.stop()
+        return Attempt(ending, answer, cpu - cpu_before, time.monotonic() - started, peak)
+
+    def stop(self) -> None:
+        if self._child is not None:
+            with suppress(psutil.Error):
+                for descendant in psutil.Process(self._child.pid).children(recursive=True):
+                    descendant.kill()
+            self._child.kill()
+            self._child.join()
+            self._child = None
+
+    def _start(self) -> None:
+        context = multiprocessing.get_context("fork")
+        self._pipe, far_end = context.Pipe()
+        self._child = context.Process(target=self._serve, args=(far_end,))
+        self._child.start()
+        far_end.close()
+
+    def _serve(self, pipe: Connection) -> None:
+        self._pipe.close()
+        # What a script prints belongs in the log.
+        os.dup2(2, 1)
+        with suppress(EOFError):
+            while True:
+                pipe.send(self._work(pipe.recv()))
+
+    def _receive(self) -> tuple[str, Any]:
+        try:
+            return "answered", self._pipe.recv()
+        except (EOFError, ConnectionResetError):
+            self._child.join()
+            status = self._child.exitcode
+            return "killed" if status == -signal.SIGKILL else "crashed", status
+
+
+def _usage(process: psutil.Process) -> tuple[float, float]:
+    """CPU seconds so far and resident megabytes now, with descendants."""
+    cpu = memory = 0.0
+    with suppress(psutil.Error):
+        for member in (process, *process.children(recursive=True)):
+            cpu += sum(member.cpu_times()[:4])
+            memory += member.memory_info().rss / 1e6
+    return cpu, memory

@@ -1,0 +1,153 @@
+"""The inputs and settings of each rule, so that the rules themselves only connect files.
+
+A job's settings are part of its command, so Snakemake reruns exactly the jobs whose settings
+have changed.
+"""
+
+import json
+import shlex
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from scnormbench.paths import PACKAGE, ROOT
+from scnormbench.pipeline.code import code_of
+from scnormbench.pipeline.plan import Plan, slug
+from scnormbench.reading.api import input_files
+
+Wildcards = Any
+Settings = dict[str, Any]
+
+
+class Wiring:
+    environment = str(ROOT / "envs" / "scnormbench.yaml")
+    memory_retries = 2
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+
+    def command(
+        self, rule: str, settings: Callable[[Wildcards], Settings]
+    ) -> Callable[[Wildcards], str]:
+        # -P keeps the script's folder off the import path.
+        start = [sys.executable, "-P", str(_script(rule))]
+        return lambda wildcards: shlex.join([*start, json.dumps(settings(wildcards))])
+
+    def code(self, rule: str, *more: Path, suites: Iterable[str] = ()) -> list[str]:
+        modules = [PACKAGE / "suites" / f"{suite}.py" for suite in suites]
+        return code_of([_script(rule), *more, *modules])
+
+    def for_datasets(self, pattern: str) -> list[str]:
+        return [pattern.format(dataset=dataset) for dataset in self.plan.datasets]
+
+    def for_pairs(self, pattern: str) -> list[str]:
+        return [pattern.format(dataset=d, method=m) for d, m in self.plan.pairs()]
+
+    def figures(self, suite: str, *suffixes: str) -> list[str]:
+        return [str(png.with_suffix(end)) for png in self.plan.figures(suite) for end in suffixes]
+
+    def deliverables(self) -> list[str]:
+        """Listed in the target, so that one that was deleted is made again."""
+        figures = [f for s in self.plan.suites for f in self.figures(s, ".png", ".pdf", ".tsv")]
+        tables = ["scores.tsv", "replicates.tsv", "reasons.tsv", "runs.tsv", "ranking.tsv"]
+        return ["summary.txt", *tables, "figures/overview.png", *figures]
+
+    def fetch_code(self) -> list[str]:
+        return self.code("fetch")
+
+    def download(self, wildcards: Wildcards) -> Settings:
+        requests = (dataset.entry.get("download") for dataset in self.plan.datasets.values())
+        return next(
+            asked for asked in requests if asked and slug(asked["name"]) == wildcards.dataset
+        )
+
+    def raw_inputs(self, wildcards: Wildcards) -> list[str]:
+        entry = self.plan.datasets[wildcards.dataset].entry
+        if "path" in entry:
+            return [str(file) for file in input_files(entry["path"], entry.get("cells"))]
+        if "download" in entry:
+            return [f"work/downloads/{slug(entry['download']['name'])}.json"]
+        return []
+
+    def counts_code(self, wildcards: Wildcards) -> list[str]:
+        return self.code("counts", *self._simulator(wildcards))
+
+    def counts(self, wildcards: Wildcards) -> Settings:
+        dataset = self.plan.datasets[wildcards.dataset]
+        records = self.raw_inputs(wildcards)[0] if "download" in dataset.entry else None
+        return {"name": dataset.name, "entry": dataset.entry, "records": records} | self._seed
+
+    def design_code(self, wildcards: Wildcards) -> list[str]:
+        suites = self.plan.datasets[wildcards.dataset].suites
+        return self.code("design", *self._simulator(wildcards), suites=suites)
+
+    def design(self, wildcards: Wildcards) -> Settings:
+        dataset = self.plan.datasets[wildcards.dataset]
+        columns = {name for key in dataset.methods for name in self.plan.methods[key].columns}
+        suites = {
+            name: {key: planned[key] for key in ("conditions", "settings")}
+            for name, planned in dataset.suites.items()
+        }
+        return self._source(wildcards) | {"suites": suites, "columns": sorted(columns)}
+
+    def method_code(self, wildcards: Wildcards) -> list[str]:
+        return self.code("normalize", self.plan.methods[wildcards.method].declaration.script)
+
+    def method_environment(self, wildcards: Wildcards) -> str:
+        declaration = self.plan.methods[wildcards.method].declaration
+        base = ROOT if declaration.is_built_in else declaration.script.parent
+        return str(base / declaration.environment) if declaration.environment else self.environment
+
+    def normalize(self, wildcards: Wildcards) -> Settings:
+        method = self.plan.methods[wildcards.method]
+        return self._seed | {
+            "script": str(method.declaration.script),
+            "parameters": method.parameters,
+            "time_limit": method.time_limit,
+            "attempts": self.memory_retries + 1,
+        }
+
+    @staticmethod
+    def attempt(wildcards: Wildcards, attempt: int) -> int:
+        return attempt
+
+    def score_code(self, wildcards: Wildcards, rule: str = "score") -> list[str]:
+        tests = sorted((PACKAGE / "association" / "group_tests").glob("*.py"))
+        return self.code(rule, *tests, suites=self.plan.datasets[wildcards.dataset].suites)
+
+    def score(self, wildcards: Wildcards) -> Settings:
+        return self._scoring(wildcards) | {"method": self.plan.methods[wildcards.method].name}
+
+    def controls_code(self, wildcards: Wildcards) -> list[str]:
+        return self.score_code(wildcards, "controls")
+
+    def controls(self, wildcards: Wildcards) -> Settings:
+        return self._scoring(wildcards) | self._source(wildcards)
+
+    def whole_run(self, _: Wildcards) -> Settings:
+        return {"config": {key: value for key, value in self.plan.config.items() if key != "cores"}}
+
+    def figure(self, suite: str) -> Callable[[Wildcards], Settings]:
+        return lambda wildcards: self.whole_run(wildcards) | {"name": suite}
+
+    @property
+    def _seed(self) -> Settings:
+        return {"seed": self.plan.config["seed"]}
+
+    def _source(self, wildcards: Wildcards) -> Settings:
+        dataset = self.plan.datasets[wildcards.dataset]
+        return {"entry": dataset.entry, "design": dataset.design} | self._seed
+
+    def _scoring(self, wildcards: Wildcards) -> Settings:
+        dataset = self.plan.datasets[wildcards.dataset]
+        labels = {"dataset": dataset.name, "data": dataset.entry["data"]}
+        return {"labels": labels, "suites": dataset.suites} | self._seed
+
+    def _simulator(self, wildcards: Wildcards) -> list[Path]:
+        name = self.plan.datasets[wildcards.dataset].entry.get("simulator")
+        return [PACKAGE / "simulation" / f"{name}.py"] if name else []
+
+
+def _script(rule: str) -> Path:
+    return ROOT / "scripts" / f"{rule}.py"

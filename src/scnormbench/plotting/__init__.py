@@ -1,0 +1,1 @@
+"""The look and the common panels of all figures."""

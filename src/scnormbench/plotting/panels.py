@@ -1,0 +1,152 @@
+"""Panels that many suites draw."""
+
+from collections.abc import Iterator, Sequence
+from math import ceil, isfinite
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from scnormbench.plotting.sheet import Sheet
+from scnormbench.plotting.style import GUIDE, plain
+from scnormbench.scoring.tally import POOLED
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure, FigureBase
+
+WIDTH = 11.0
+GRID_COLUMNS = 7
+STATUS_WORDS = {"not_applicable": "n/a", "failed": "failed"}
+
+
+def sections(figure: "Figure", *titled: tuple[str, float]) -> list[Any]:
+    """Lettered parts of a figure, one above the other, each given its title and height."""
+    heights = [height for _, height in titled]
+    figure.set_size_inches(WIDTH, sum(heights) + 0.4)
+    parts = list(np.ravel(figure.subfigures(len(titled), 1, height_ratios=heights)))  # type: ignore[arg-type]
+    for number, (part, (title, _)) in enumerate(zip(parts, titled, strict=True)):
+        part.suptitle(
+            f"{chr(97 + number)}   {plain(title)}", x=0.004, ha="left", size=9, weight="bold"
+        )
+    return parts
+
+
+def list_height(sheet: Sheet) -> float:
+    """The height of a section with one line for each method."""
+    return 1.05 + 0.145 * len(sheet.methods)
+
+
+def grid_height(number: int) -> float:
+    """The height of a section with a `method_grid` of `number` panels."""
+    return 0.6 + 1.25 * max(1, ceil(number / GRID_COLUMNS))
+
+
+def method_rows(part: "FigureBase", sheet: Sheet, columns: int, **options: Any) -> list["Axes"]:
+    """Panels side by side, with the methods named down the left."""
+    panels = list(part.subplots(1, columns, squeeze=False, **options)[0])
+    for panel in panels:
+        panel.set_ylim(len(sheet.methods) - 0.4, -0.6)
+        panel.set_yticks([])
+        for row in range(0, len(sheet.methods), 2):
+            panel.axhspan(row - 0.5, row + 0.5, color="0.95", linewidth=0, zorder=-1)
+    panels[0].set_yticks(range(len(sheet.methods)), map(plain, sheet.methods))
+    return panels
+
+
+def dots(panel: "Axes", sheet: Sheet, metric: str, stratum: str = POOLED, **where: str) -> None:
+    """Each method's score and interval, in a panel of `method_rows`."""
+    rows = sheet.rows("scores", metric=metric, stratum=stratum, **where).set_index("method")
+    for position, method in enumerate(sheet.methods):
+        if method not in rows.index:
+            continue
+        row, look = rows.loc[method], sheet.looks[method]
+        if row["status"] == "ok":
+            panel.plot([row["low"], row["high"]], [position] * 2, color=look.colour)
+            panel.plot(row["value"], position, color=look.colour, marker=look.marker, ms=4.5)
+        else:
+            mark_row(panel, position, STATUS_WORDS[row["status"]])
+    declared = sheet.metrics[metric]
+    if declared.best is not None and isfinite(declared.best):
+        panel.axvline(declared.best, **GUIDE)
+    panel.set_xlabel(declared.label)
+
+
+def mark_row(panel: "Axes", position: int, text: str) -> None:
+    where = panel.get_yaxis_transform()
+    panel.text(0.98, position, text, transform=where, ha="right", va="center", color="0.4", size=7)
+
+
+def dot_panels(
+    part: "FigureBase",
+    sheet: Sheet,
+    columns: Sequence[tuple[str, str, dict[str, str]]],
+    **options: Any,
+) -> list["Axes"]:
+    """One panel of `dots` for each (title, metric, rows to choose)."""
+    panels = method_rows(part, sheet, len(columns), **options)
+    for panel, (title, metric, where) in zip(panels, columns, strict=True):
+        dots(panel, sheet, metric, **where)
+        panel.set_title(plain(title))
+    return panels
+
+
+def method_grid(
+    part: "FigureBase", methods: Sequence[str], x_label: str, y_label: str
+) -> Iterator[tuple[str, "Axes"]]:
+    """A small panel for each method."""
+    rows = max(1, ceil(len(methods) / GRID_COLUMNS))
+    grid = part.add_gridspec(rows, GRID_COLUMNS)
+    part.supxlabel(x_label, size=8)
+    part.supylabel(y_label, size=8)
+    for number, method in enumerate(methods):
+        panel = part.add_subplot(grid[number])
+        panel.set_title(plain(method), size=7.5, pad=2)
+        panel.tick_params(labelsize=6.5, length=2, pad=1)
+        panel.locator_params(nbins=3)
+        yield method, panel
+
+
+def methods_in(sheet: Sheet, table: str, **where: str) -> list[str]:
+    """The methods that have such rows."""
+    present = set(sheet.rows(table, **where).get("method", ()))
+    return [method for method in sheet.methods if method in present]
+
+
+def scatter_grid(
+    part: "FigureBase",
+    sheet: Sheet,
+    table: str,
+    x: tuple[str, str],
+    y: tuple[str, str],
+    **where: str,
+) -> list["Axes"]:
+    """A `method_grid` of scatter plots. `x` and `y` are each a column and its label."""
+    panels = []
+    for method, panel in method_grid(part, methods_in(sheet, table, **where), x[1], y[1]):
+        rows = sheet.rows(table, method=method, **where)
+        colour = sheet.looks[method].colour
+        panel.plot(rows[x[0]], rows[y[0]], ".", ms=2, mew=0, color=colour, alpha=0.6)
+        panels.append(panel)
+    return panels
+
+
+def curves_by_bin(panel: "Axes", sheet: Sheet, metric: str, **where: str) -> None:
+    """Each method's score from the least to the most detected genes."""
+    for method in sheet.methods:
+        rows = sheet.scores(metric=metric, method=method, **where)
+        rows = rows[rows["stratum"].str.fullmatch(r"bin\d+")].sort_values("stratum")
+        if len(rows):
+            bins = rows["stratum"].str.removeprefix("bin").astype(int)
+            panel.plot(bins, rows["value"], label=plain(method), **sheet.looks[method].curve)
+    panel.set(xlabel="Expression bin, low to high", ylabel=sheet.metrics[metric].label)
+
+
+def legend_beside(panel: "Axes") -> None:
+    if entries := len(panel.get_legend_handles_labels()[0]):
+        panel.legend(
+            loc="upper left",
+            bbox_to_anchor=(1, 1),
+            ncols=ceil(entries / 14),
+            fontsize=7,
+            labelspacing=0.25,
+        )

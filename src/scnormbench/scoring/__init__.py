@@ -1,0 +1,1 @@
+"""What a suite is made of, and how its measurements become scores."""

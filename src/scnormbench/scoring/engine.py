@@ -1,0 +1,49 @@
+"""Putting one method through one condition of a suite."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from scnormbench.association.interface import GroupTest
+from scnormbench.errors import MethodFailed, NotApplicable
+from scnormbench.scoring.metric import COVERAGE
+from scnormbench.scoring.names import NONE
+from scnormbench.scoring.scorecard import Scorecard
+from scnormbench.scoring.suite import Suite
+from scnormbench.scoring.trial import Outcome, Trial
+
+
+def score_condition(
+    card: Scorecard,
+    key: Mapping[str, str],
+    suite: Suite,
+    trials: Iterable[tuple[Outcome, ...]],
+    tests: Sequence[GroupTest | None],
+    settings: Any,
+    seed: int,
+) -> None:
+    """Record scores for each test. `trials` may raise what the method did on one of the cases.
+
+    A score needs every replicate: pooling only those that worked would flatter the method.
+    """
+    tallies = {test: suite.tally() for test in tests}
+    problems: dict[GroupTest | None, Exception] = {}
+    try:
+        for replicate, outcomes in enumerate(trials):
+            for test in [test for test in tests if test not in problems]:
+                trial = Trial(outcomes, key["condition"], replicate, test, settings, seed)
+                try:
+                    suite.measure(trial, tallies[test])
+                except NotApplicable as reason:
+                    problems[test] = reason
+                tallies[test].add(COVERAGE.name, min(outcome.coverage for outcome in outcomes))
+            if len(problems) == len(tests):
+                break
+    except (NotApplicable, MethodFailed) as problem:
+        problems = dict.fromkeys(tests, problem)
+    for test, tally in tallies.items():
+        row_key = {**key, "test": test.name if test else NONE}
+        if test in problems:
+            status = "failed" if isinstance(problems[test], MethodFailed) else "not_applicable"
+            card.excuse(row_key, suite, status, str(problems[test]))
+        else:
+            card.record(row_key, suite, tally)

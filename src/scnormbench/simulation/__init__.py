@@ -1,0 +1,1 @@
+"""Models that draw counts with a known truth."""

@@ -1,0 +1,57 @@
+"""A finished run's tables."""
+
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+
+import pandas as pd
+
+from scnormbench.plotting.sheet import Sheet
+from scnormbench.plotting.style import looks
+from scnormbench.scoring.registry import find_suite
+from scnormbench.tables import read_table
+
+DETAILS = Path("work/details")
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    """`methods` is in the config's order, which fixes their colours."""
+
+    folder: Path
+    methods: list[str]
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        return read_table(self.folder / "scores.tsv")
+
+    @cached_property
+    def replicates(self) -> pd.DataFrame:
+        return read_table(self.folder / "replicates.tsv")
+
+    @cached_property
+    def reasons(self) -> pd.DataFrame:
+        return read_table(self.folder / "reasons.tsv")
+
+    @cached_property
+    def runs(self) -> pd.DataFrame:
+        return read_table(self.folder / "runs.tsv")
+
+    @cache  # noqa: B019 - a job has one Results, for as long as it lives
+    def suite_tables(self, suite: str) -> dict[str, pd.DataFrame]:
+        """The suite's scores and its own tables, for all data sets."""
+        files = sorted((self.folder / DETAILS).glob(f"{suite}.*.tsv"))
+        own = {file.stem.removeprefix(f"{suite}."): read_table(file) for file in files}
+        return {"scores": self.scores[self.scores["suite"] == suite]} | own
+
+    def sheet(self, suite: str, dataset: str) -> Sheet:
+        tables = {
+            name: table[table["dataset"] == dataset]
+            for name, table in self.suite_tables(suite).items()
+        }
+        metrics = {metric.name: metric for metric in find_suite(suite).metrics}
+        return Sheet(tables, looks(self.methods), metrics)
+
+    def why_unscored(self, suite: str, dataset: str) -> str:
+        rows = self.reasons[(self.reasons["suite"] == suite) & (self.reasons["dataset"] == dataset)]
+        return "; ".join(rows["message"].value_counts().index[:3])

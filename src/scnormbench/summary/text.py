@@ -1,0 +1,35 @@
+"""The words that end a run in the terminal."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+
+LISTED_PROBLEMS = 12
+
+
+def summary_text(ranking: pd.DataFrame, runs: pd.DataFrame, captions: Iterable[str]) -> str:
+    lines = [f"Data: {', '.join(captions)}"]
+    if ranking["scored"].any():
+        lines += ["", "Ranking: share of paired comparisons won, under each test", ""]
+        lines.append(side_by_side(ranking).to_string(index=False, na_rep="-", float_format="%.2f"))
+    problems = runs[runs["status"] != "ok"].sort_values("status", kind="stable")
+    # Every failure is listed; methods that only do not apply fill what room is left.
+    shown = problems.head(max(LISTED_PROBLEMS, (problems["status"] == "failed").sum()))
+    lines += [""] * (len(shown) > 0)
+    lines += [f"{r.method} on {r.dataset}: {r.status}: {r.message}" for r in shown.itertuples()]
+    if len(shown) < len(problems):
+        lines.append(f"and {len(problems) - len(shown)} more that do not apply: see runs.tsv")
+    return "\n".join(lines) + "\n"
+
+
+def side_by_side(ranking: pd.DataFrame) -> pd.DataFrame:
+    """In the order of the first test, with a column of scores for each."""
+    tests = list(ranking["test"].unique())
+    first = ranking[ranking["test"] == tests[0]].set_index("method")
+    table = pd.DataFrame({"rank": first["rank"].map("{:.0f}".format, na_action="ignore")})
+    table["method"] = first.index
+    for test in tests:
+        table[test] = ranking[ranking["test"] == test].set_index("method")["score"]
+    total = first[["scored", "not_applicable", "failed"]].sum(axis=1)
+    table["scores"] = first["scored"].astype(str) + " of " + total.astype(str)
+    return table.reset_index(drop=True)

@@ -1,0 +1,79 @@
+rule design:
+    input:
+        counts=rules.counts.output.counts,
+        code=JOBS.design_code,
+    output:
+        directory("work/cases/{dataset}"),
+    log:
+        "logs/design/{dataset}.log",
+    benchmark:
+        "benchmarks/design/{dataset}.tsv"
+    conda:
+        JOBS.environment
+    params:
+        command=JOBS.command("design", JOBS.design),
+    shell:
+        "{params.command} {input.counts:q} {output:q} 2> {log:q}"
+
+
+rule normalize:
+    input:
+        cases=rules.design.output,
+        code=JOBS.method_code,
+    output:
+        results=temp(directory("work/normalized/{dataset}/{method}")),
+        runs="work/runs/{dataset}/{method}.tsv",
+    log:
+        "logs/normalize/{dataset}/{method}.log",
+    benchmark:
+        "benchmarks/normalize/{dataset}/{method}.tsv"
+    retries: JOBS.memory_retries
+    conda:
+        JOBS.method_environment
+    resources:
+        attempt=JOBS.attempt,
+    params:
+        command=JOBS.command("normalize", JOBS.normalize),
+    shell:
+        "{params.command} {input.cases:q} {output:q} {resources.attempt} 2> {log:q}"
+
+
+rule score:
+    input:
+        cases=rules.design.output,
+        results=rules.normalize.output.results,
+        runs=rules.normalize.output.runs,
+        code=JOBS.score_code,
+    output:
+        directory("work/scores/{dataset}/{method}"),
+    log:
+        "logs/score/{dataset}/{method}.log",
+    benchmark:
+        "benchmarks/score/{dataset}/{method}.tsv"
+    # Scoring frees the disk that normalized matrices take.
+    priority: 1
+    conda:
+        JOBS.environment
+    params:
+        command=JOBS.command("score", JOBS.score),
+    shell:
+        "{params.command} {input.cases:q} {input.results:q} {input.runs:q} {output:q} 2> {log:q}"
+
+
+rule controls:
+    input:
+        counts=rules.counts.output.counts,
+        cases=rules.design.output,
+        code=JOBS.controls_code,
+    output:
+        directory("work/controls/{dataset}"),
+    log:
+        "logs/controls/{dataset}.log",
+    benchmark:
+        "benchmarks/controls/{dataset}.tsv"
+    conda:
+        JOBS.environment
+    params:
+        command=JOBS.command("controls", JOBS.controls),
+    shell:
+        "{params.command} {input.counts:q} {input.cases:q} {output:q} 2> {log:q}"

@@ -1,0 +1,37 @@
+rule fetch:
+    input:
+        code=JOBS.fetch_code(),
+    output:
+        "work/downloads/{dataset}.json",
+    log:
+        "logs/fetch/{dataset}.log",
+    benchmark:
+        "benchmarks/fetch/{dataset}.tsv"
+    localrule: True
+    conda:
+        JOBS.environment
+    resources:
+        downloads=1,
+    params:
+        command=JOBS.command("fetch", JOBS.download),
+    shell:
+        "{params.command} {output:q} 2> {log:q}"
+
+
+rule counts:
+    input:
+        data=JOBS.raw_inputs,
+        code=JOBS.counts_code,
+    output:
+        counts="work/counts/{dataset}.h5ad",
+        description="work/counts/{dataset}.json",
+    log:
+        "logs/counts/{dataset}.log",
+    benchmark:
+        "benchmarks/counts/{dataset}.tsv"
+    conda:
+        JOBS.environment
+    params:
+        command=JOBS.command("counts", JOBS.counts),
+    shell:
+        "{params.command} {output:q} 2> {log:q}"

@@ -1,0 +1,87 @@
+rule gather:
+    input:
+        scores=JOBS.for_pairs("work/scores/{dataset}/{method}"),
+        runs=JOBS.for_pairs(rules.normalize.output.runs),
+        controls=JOBS.for_datasets("work/controls/{dataset}"),
+        code=JOBS.code("gather"),
+    output:
+        scores="scores.tsv",
+        replicates="replicates.tsv",
+        reasons="reasons.tsv",
+        runs="runs.tsv",
+        details=directory("work/details"),
+    log:
+        "logs/gather.log",
+    benchmark:
+        "benchmarks/gather.tsv"
+    conda:
+        JOBS.environment
+    params:
+        command=JOBS.command("gather", JOBS.whole_run),
+    shell:
+        "{params.command} 2> {log:q}"
+
+
+for suite in PLAN.suites:
+
+    rule:
+        name:
+            f"figure_{suite}"
+        input:
+            tables=rules.gather.output,
+            code=JOBS.code("figure", suites=[suite]),
+        output:
+            pictures=[report(png, category="Suites") for png in JOBS.figures(suite, ".png")],
+            others=JOBS.figures(suite, ".pdf", ".tsv"),
+        log:
+            f"logs/figure/{suite}.log",
+        benchmark:
+            f"benchmarks/figure/{suite}.tsv"
+        conda:
+            JOBS.environment
+        params:
+            command=JOBS.command("figure", JOBS.figure(suite)),
+        shell:
+            "{params.command} 2> {log:q}"
+
+
+rule overview:
+    input:
+        tables=rules.gather.output,
+        code=JOBS.code("overview", suites=PLAN.suites),
+    output:
+        ranking=report("ranking.tsv", category="Summary"),
+        picture=report("figures/overview.png", category="Summary"),
+        others=multiext("figures/overview", ".pdf", ".tsv"),
+    log:
+        "logs/overview.log",
+    benchmark:
+        "benchmarks/overview.tsv"
+    conda:
+        JOBS.environment
+    params:
+        command=JOBS.command("overview", JOBS.whole_run),
+    shell:
+        "{params.command} 2> {log:q}"
+
+
+rule report:
+    input:
+        tables=rules.gather.output,
+        overview=rules.overview.output,
+        figures=[png for suite in PLAN.suites for png in JOBS.figures(suite, ".png")],
+        descriptions=JOBS.for_datasets(rules.counts.output.description),
+        code=JOBS.code("report", suites=PLAN.suites),
+    output:
+        page="report.html",
+        summary="summary.txt",
+    log:
+        "logs/report.log",
+    benchmark:
+        "benchmarks/report.tsv"
+    conda:
+        JOBS.environment
+    params:
+        command=JOBS.command("report", JOBS.whole_run),
+    shell:
+        "{params.command} 2> {log:q}"
