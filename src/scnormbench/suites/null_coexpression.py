@@ -4,6 +4,7 @@ from itertools import combinations_with_replacement
 from typing import TYPE_CHECKING
 
 import numpy as np
+from anndata import AnnData
 
 from scnormbench.association.regression import (
     correlation_p,
@@ -13,11 +14,13 @@ from scnormbench.association.regression import (
 )
 from scnormbench.designs.case import BINS, bin_name
 from scnormbench.designs.shared import synthetic_nulls
+from scnormbench.matrix.counts import Counts
+from scnormbench.methods.result import Normalized
 from scnormbench.plotting import calibration, panels
 from scnormbench.plotting.sheet import Sheet
 from scnormbench.scoring.calibration import NULL_METRICS, NullTally
-from scnormbench.scoring.controls import RAW_COUNTS, TRUE_EXPRESSION
-from scnormbench.scoring.suite import Suite
+from scnormbench.scoring.controls import RAW_COUNTS, known_log_values
+from scnormbench.scoring.suite import Control, Suite
 from scnormbench.scoring.trial import Trial
 
 if TYPE_CHECKING:
@@ -41,6 +44,12 @@ def measure(trial: Trial, tally: NullTally) -> None:
         for low, high in combinations_with_replacement(range(1, BINS + 1), 2)
     }
     tally.add_null(p, strata)
+
+
+def _true_noise(counts: Counts, truth: AnnData, _: np.random.Generator) -> Normalized:
+    """A cell's shares have one divisor, which correlates them. Centring removes it."""
+    shares = truth.layers["log_share"]
+    return known_log_values(counts, truth, shares - shares.mean(axis=1, keepdims=True))
 
 
 def draw(figure: "Figure", sheet: Sheet) -> None:
@@ -71,7 +80,7 @@ SUITE = Suite(
     tests=("linear", "linear_depth"),
     metrics=NULL_METRICS,
     headlines=((CONDITION, "ks_d"),),
-    positive=TRUE_EXPRESSION,
+    positive=Control("the true expression, centred in each cell", _true_noise),
     negative=RAW_COUNTS,
     draw=draw,
 )

@@ -53,12 +53,12 @@ def depth_splits(source: Source, _: Any) -> Iterator[Case]:
 
 def _add_true_differences(truth: AnnData, number: int, rng: np.random.Generator) -> None:
     """Splits by the true expression of a few genes, which then do differ. They measure power."""
-    size = int(np.clip(truth.n_obs // CELLS_PER_SHIFTED_GENE, 1, truth.n_vars // 2))
-    shifted = rng.permuted(np.tile(np.arange(truth.n_vars) < size, (number, 1)), axis=1).T
-    truth.varm["shifted"] = shifted
-    truth.obsm["shifted_groups"] = top_cells(
-        truth.layers["log_share"] @ shifted.astype(float), rng, 0.5
-    )
+    pairs = int(np.clip(truth.n_obs // CELLS_PER_SHIFTED_GENE, 2, truth.n_vars // 2)) // 2
+    # As many go up as down, so that what all of a cell's genes share cancels out of the split.
+    signs = np.repeat([1.0, -1.0, 0.0], [pairs, pairs, truth.n_vars - 2 * pairs])
+    shifts = rng.permuted(np.tile(signs, (number, 1)), axis=1).T
+    truth.varm["shifts"] = shifts
+    truth.obsm["shifted_groups"] = top_cells(truth.layers["log_share"] @ shifts, rng, 0.5)
 
 
 def thinned_halves(source: Source, _: Any) -> Iterator[Case]:
@@ -86,9 +86,10 @@ def measure(trial: Trial, tally: NullTally) -> None:
     for replicate in p[:number]:
         tally.add_null(replicate, strata)
     if has_power:
-        shifted = truth.varm["shifted"].T[:number]
-        found = (effects.p[number:] < LEVEL) & ~(effects.change[number:] < 0) & shifted
-        tally.add("power", found.sum(axis=1) / np.maximum(shifted.sum(axis=1), 1))
+        shifts = truth.varm["shifts"].T[:number]
+        wrong_way = effects.change[number:] * shifts < 0
+        found = (effects.p[number:] < LEVEL) & (shifts != 0) & ~wrong_way
+        tally.add("power", found.sum(axis=1) / np.maximum((shifts != 0).sum(axis=1), 1))
 
 
 def _truth_or_shuffled(counts: Counts, truth: AnnData, rng: np.random.Generator) -> Normalized:
@@ -145,7 +146,7 @@ SUITE = Suite(
             chance=LEVEL / 2,
         ),
     ),
-    headlines=(("depth_split", "fpr"), ("thinned", "fpr"), ("depth_split", "power")),
+    headlines=(("depth_split", "fpr"), ("depth_split", "power"), ("thinned", "fpr")),
     positive=Control("the true expression, or shuffled values for real cells", _truth_or_shuffled),
     negative=RAW_COUNTS,
     draw=draw,

@@ -48,8 +48,10 @@ def draw_overview(
         draw_bars(bars, ranking, looks)
         draw_cells(cells, part, methods, headlines)
         cells.set_title(plain(title), pad=27)
-    labels = [f"{find_suite(s).metric(m).label}: {c}" for s, c, m in headlines]
-    grid[-1, 1].set_xticks(range(len(labels)), labels, rotation=35, ha="right", size=7)
+    labels = [_label(*headline) for headline in headlines]
+    grid[-1, 1].set_xticks(
+        range(len(labels)), labels, rotation=50, ha="right", rotation_mode="anchor", size=7
+    )
     grid[-1, 0].set_xlabel("Share of comparisons won,\nover all data sets")
     scale = figure.colorbar(
         ScalarMappable(cmap=COLOUR_MAP),
@@ -105,6 +107,12 @@ def draw_cells(
         panel.text(start + (span - 1) / 2, -0.65, label, ha="center", va="bottom", size=7)
         panel.axvline(start - 0.5, color="white", linewidth=3)
         start += span
+
+
+def _label(suite_name: str, condition: str, metric: str) -> str:
+    suite = find_suite(suite_name)
+    is_only = len({headline[0] for headline in suite.headlines}) == 1
+    return suite.metric(metric).label + ("" if is_only else f"\n({condition})")
 
 
 def _short(value: float) -> str:

@@ -39,7 +39,7 @@ def standings(scores: pd.DataFrame, replicates: pd.DataFrame, test: str) -> pd.D
             losses = _losses(metric, behind[key], chosen)
             entrants = group[(group["test"] == chosen) & ~group["method"].isin(CONTROLS)]
             rows += list(_compare(entrants.assign(paper=suite.paper), losses, *anchors))
-    return pd.DataFrame(rows, columns=COLUMNS)
+    return pd.DataFrame(rows, columns=COLUMNS).astype({"scaled": float, "wins": float})
 
 
 def _losses(metric: Metric, replicates: pd.DataFrame, test: str) -> dict[str, Floats]:
@@ -87,7 +87,7 @@ def duel(own: Floats, rival: Floats, negligible: float = 0) -> float:
 
 def ranking(table: pd.DataFrame, methods: Sequence[str]) -> pd.DataFrame:
     """Methods by their mean share of wins in `standings`, each suite weighing the same."""
-    by_suite = table.groupby(["method", "suite"])["wins"].mean().astype(float)
+    by_suite = table.groupby(["method", "suite"])["wins"].mean()
     ranked = pd.DataFrame({"method": methods}).set_index("method")
     ranked["score"] = by_suite.groupby("method").mean().round(6)
     for status, column in (("ok", "scored"), ("not_applicable",) * 2, ("failed",) * 2):
