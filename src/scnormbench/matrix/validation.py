@@ -1,17 +1,138 @@
-"""Telling raw counts from values that are not."""
+"""Telling raw counts from values that are not.
+
+Whole numbers are counts. Fractions may be too: kallisto, salmon and RSEM share ambiguous reads
+between genes. They are refused where they bear the mark of a normalization.
+"""
+
+from collections import Counter
+from collections.abc import Callable
 
 import numpy as np
 from scipy import sparse
 
+from scnormbench.arrays import Floats
 from scnormbench.errors import InputError
+
+BLOCK = 4_000_000
+SAMPLED_CELLS = 40
+LARGEST_EXACT = 2**53
+# log2 of a million is 19.9, so no logged CPM or TPM is above this.
+LARGEST_LOG = 21
+# Genes without ambiguous reads keep whole estimates. Rounding to one decimal would give 10%.
+WHOLE_SHARE_OF_ESTIMATES = 0.2
+
+_INVERSES: dict[str, Callable[[Floats], Floats]] = {
+    "log1p": np.expm1,
+    "log2": lambda values: np.exp2(values) - 1,
+    "log10": lambda values: 10**values - 1,
+    "square-root": np.square,
+}
 
 
 def check_counts(matrix: sparse.csr_matrix, source: str) -> None:
-    """Raise `InputError` unless the cells × genes matrix holds raw counts."""
+    """Raise `InputError` unless the cells × genes matrix holds raw or estimated counts."""
     data = matrix.data
-    if not np.isfinite(data).all():
+    if data.dtype.kind not in "biuf":
+        raise InputError(f"{source} holds {data.dtype} values; raw counts are needed")
+    if not data.size:
+        return
+    low, high = data.min(), data.max()
+    if not (np.isfinite(low) and np.isfinite(high)):
         raise InputError(f"{source} has missing or infinite values (NaN); raw counts are needed")
-    if (data < 0).any():
-        raise InputError(f"{source} has negative values; raw counts are needed")
-    if (data != np.rint(data)).any():
-        raise InputError(f"{source} looks already normalized; raw counts are needed")
+    if low < 0:
+        raise InputError(
+            f"{source} has negative values, as centred or scaled data do; raw counts are needed"
+        )
+    if float(high) > LARGEST_EXACT:
+        raise InputError(f"{source} has the value {high:g}, which is too large to be a count")
+    cells = _sampled_cells(matrix)
+    reason = _rounded_rates(cells) if is_whole(data) else _normalization(cells, matrix.shape[1])
+    if reason:
+        raise InputError(f"{source} looks already normalized: {reason}; raw counts are needed")
+
+
+def is_whole(data: Floats) -> bool:
+    blocks = (data[start : start + BLOCK] for start in range(0, len(data), BLOCK))
+    return data.dtype.kind != "f" or all((block == np.rint(block)).all() for block in blocks)
+
+
+def _sampled_cells(matrix: sparse.csr_matrix) -> list[Floats]:
+    """The non-zero values of a few evenly spaced cells."""
+    filled = np.flatnonzero(np.diff(matrix.indptr))
+    rows = filled[np.linspace(0, len(filled) - 1, min(SAMPLED_CELLS, len(filled))).astype(int)]
+    cells = (matrix.data[matrix.indptr[row] : matrix.indptr[row + 1]] for row in rows)
+    return [cell[cell > 0].astype(np.float64) for cell in cells if cell.any()]
+
+
+def _rounded_rates(cells: list[Floats]) -> str | None:
+    """Counts thinned to one depth also have equal sums, but exactly so, and with ones."""
+    totals = np.array([cell.sum() for cell in cells])
+    if len(cells) < 3 or np.abs(totals / 1e6 - 1).max() > 0.01:
+        return None
+    lacks_ones = np.median([cell.min() for cell in cells]) > 1
+    if 0 < np.ptp(totals) < (np.inf if lacks_ones else 500):
+        return "every cell sums to a million, as rounded TPM or CPM do"
+    return None
+
+
+def _normalization(cells: list[Floats], n_genes: int) -> str | None:
+    """Why values with fractions are not estimated counts, if they are not."""
+    totals = np.array([cell.sum() for cell in cells])
+    if _are_equal(totals):
+        return f"every cell sums to {np.median(totals):.6g}, as TPM, CPM or proportions do"
+    marks = Counter(mark for cell in cells if (mark := _mark(cell)))
+    if marks and marks.total() >= len(cells) / 4:
+        return marks.most_common(1)[0][0]
+    values = np.concatenate(cells)
+    is_small, is_dense = values.max() < LARGEST_LOG, len(values) == len(cells) * n_genes
+    whole_share = np.median([np.mean(cell == np.rint(cell)) for cell in cells])
+    if whole_share >= WHOLE_SHARE_OF_ESTIMATES and not (is_small and is_dense):
+        return None
+    if is_small:
+        return f"its values are fractions of at most {values.max():.3g}, as log values are"
+    if is_dense:
+        return "it has fractions and no zeros, as transformed or imputed values do"
+    if 1e5 < np.median(totals) < 3e6 and np.log(totals).std() < 0.3:
+        return "it has few whole numbers and sums near a million, as FPKM, RPKM or TPM do"
+    return None
+
+
+def _are_equal(totals: Floats) -> bool:
+    if len(totals) < 3:
+        return bool(np.abs(totals / 1e6 - 1).max() < 1e-3)
+    return bool(np.ptp(totals) < 2e-3 * totals.mean())
+
+
+def _mark(cell: Floats) -> str | None:
+    """The step that turns whole numbers into this cell's values, if there is one."""
+    levels = np.unique(cell)[:30]
+    fractions = levels[levels != np.rint(levels)]
+    if not len(fractions):
+        return None
+    is_small = levels[-1] < LARGEST_LOG
+    for name, inverse in _INVERSES.items():
+        if is_small and _near_whole(inverse(fractions[:8]), at_least=3):
+            return f"its values are {name}-transformed counts"
+    if np.mean(cell == np.rint(cell)) >= WHOLE_SHARE_OF_ESTIMATES:
+        return None
+    if _is_scaled(levels):
+        return "each cell's values are counts divided by a size factor"
+    for name, inverse in _INVERSES.items():
+        if is_small and _is_scaled(inverse(levels[:8])):
+            return f"its values are scaled and {name}-transformed"
+    return None
+
+
+def _is_scaled(levels: Floats) -> bool:
+    """Whether sorted distinct values are all multiples of one step."""
+    gaps = np.diff(levels, prepend=0)
+    step = gaps.min()
+    if step < levels[0] / 50 or np.isclose(step, [0.1, 0.01, 0.001]).any():
+        return False  # The step of rounding to a few decimals says nothing.
+    step = levels[0] / np.rint(levels[0] / step)
+    return _near_whole(gaps[gaps < 10 * step] / step, at_least=4)
+
+
+def _near_whole(values: Floats, at_least: int) -> bool:
+    nearest = np.maximum(np.rint(values), 1)
+    return len(values) >= at_least and bool(np.abs(values - nearest).max() < 0.05)
