@@ -1,26 +1,55 @@
-"""`scnormbench.read_counts`."""
+"""`scnormbench.read_counts`. Importing this module loads no numerical library."""
 
+import re
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import anndata
-import pandas as pd
-from anndata import AnnData
-from scipy import io, sparse
+from scnormbench.errors import InputError, unknown_name
+from scnormbench.reading.locating import input_files
 
-from scnormbench.matrix.validation import check_counts
+if TYPE_CHECKING:
+    from anndata import AnnData
+    from pandas import DataFrame
+
+__all__ = ["ORIENTATIONS", "input_files", "read_cell_table", "read_counts"]
+
+ORIENTATIONS = ("genes_by_cells", "cells_by_genes")
 
 
-def read_counts(path: str | Path, *, cells: str | Path | None = None) -> AnnData:
-    """Raw counts as cells × genes, CSR."""
-    path = Path(path)
-    if path.is_dir():
-        obs, var = (
-            pd.read_csv(table, sep="\t", index_col=0, keep_default_na=False)
-            for table in (cells or path / "cells.tsv", path / "genes.tsv")
-        )
-        data = AnnData(sparse.csr_matrix(io.mmread(path / "matrix.mtx.gz").T), obs=obs, var=var)
-    else:
-        data = anndata.read_h5ad(path)
-        data.X = sparse.csr_matrix(data.X)
-    check_counts(data.X, str(path))
-    return data
+def read_counts(
+    path: str | Path,
+    *,
+    cells: str | Path | None = None,
+    orientation: str | None = None,
+    layer: str | None = None,
+) -> "AnnData":
+    """Raw counts as cells × genes, CSR, with unique names and no QC.
+
+    `cells` is a table of labels, joined by cell name; by default a `cells.tsv` or `metadata.tsv`
+    beside the matrix. `orientation` says how the file is laid out, as one of `ORIENTATIONS`.
+    `layer` chooses a layer, an R object or a worksheet. What is dropped or inferred is logged in
+    one line. Raises `InputError`, naming the cause, for a file that does not hold counts.
+    """
+    from scnormbench.reading.formats import announce, read_path
+    from scnormbench.reading.parsed import Options
+
+    if orientation is not None:
+        orientation = re.sub(r"[-_ ](by|x)[-_ ]", "_by_", orientation.lower())
+        if orientation not in ORIENTATIONS:
+            raise unknown_name("orientation", orientation, ORIENTATIONS)
+    table = _existing_table(cells) if cells else None
+    return announce(read_path(Path(path).expanduser(), Options(orientation, layer), table), path)
+
+
+def read_cell_table(path: str | Path) -> "DataFrame":
+    """A table of labels, indexed by cell name."""
+    from scnormbench.reading.cell_tables import read_labels, without_repeats
+
+    return without_repeats(read_labels(_existing_table(path)), path)
+
+
+def _existing_table(path: str | Path) -> Path:
+    table = Path(path).expanduser()
+    if not table.is_file():
+        raise InputError(f"the cell table {table} does not exist")
+    return table

@@ -1,0 +1,135 @@
+"""What file names say: which hold a matrix, and which lists of names go with each."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+_COMPRESSION = r"(\.(gz|bz2|xz))*$"
+_MATRIX_MARKET = r"\.(mtx|mm)(\.txt)?"
+_CONTAINER = r"\.(h5|hdf5|h5ad|h5mu|loom|zarr|rds|rda|rdata)"
+_TABLE = r"\.(tsv|csv|txt|tab|xlsx|dge|gct|sf|results|counts?|htseq)"
+_ARCHIVE = r"\.(tar|tgz|zip)"
+
+# In order of preference, where a folder has several.
+_GENE_LISTS = ("features?", "gene_?(names?|ids?)", "all_genes", "genes?", "mtx_rows", "cols")
+_CELL_LISTS = ("barcodes?", "cell_?(names?|ids?)", "cell_metadata", "cells?", "mtx_cols", "rows")
+_FILLER = r"matrix|counts?|exprs?|expression|sparse|dge|umis?"
+# They lie beside a count matrix and are not one.
+_COMPANIONS = r"^(spikes|grnas?|pairs)\.|molecule_info|^UniqueAndMult|^(un)?spliced\.|^ambiguous\."
+_DESCRIPTIONS = (
+    r"meta|annot|readme|filelist|summary|metrics|cluster|pheno|identities|coldata|design|"
+    r"cell_?types?|labels|umap|tsne|positions"
+)
+_NORMALIZED = r"tpm|cpm|[fr]pkm|(?<!un)(?<!non)(?<!non[-_])norm(?!al(?!i))|(?<![a-z])log|scaled"
+_OTHER_ASSAY = r"(?<![a-z])(adt|hto|cite|atac|peaks?|vdj|tcr|bcr)(?![a-z])|contig|clonotype|fragm"
+
+
+@dataclass(frozen=True)
+class Source:
+    """One matrix, with the files that name its genes and cells if it does not itself."""
+
+    matrix: Path
+    genes: Path | None = None
+    cells: Path | None = None
+
+    @property
+    def files(self) -> list[Path]:
+        return [path for path in (self.matrix, self.genes, self.cells) if path]
+
+    @property
+    def accession(self) -> str | None:
+        found = re.match(r"GSM\d+", self.matrix.name)
+        return found[0] if found else None
+
+
+def _has(pattern: str, path: Path) -> bool:
+    return re.search(pattern, path.name, re.IGNORECASE) is not None
+
+
+def stem(path: Path) -> str:
+    """The name without its format and compression."""
+    formats = "|".join((_MATRIX_MARKET, _CONTAINER, _TABLE, _ARCHIVE))
+    return re.sub(f"({formats})?{_COMPRESSION}", "", path.name, count=1, flags=re.IGNORECASE)
+
+
+def is_archive(path: Path) -> bool:
+    return _has(_ARCHIVE + _COMPRESSION, path)
+
+
+def is_description(path: Path) -> bool:
+    """Whether this looks like a table about cells, not of counts."""
+    return _has(_TABLE + _COMPRESSION, path) and _has(_DESCRIPTIONS, path)
+
+
+def find_matrices(paths: Iterable[Path]) -> list[Source]:
+    """The files of one folder that may hold counts."""
+    paths = sorted(path for path in paths if not path.name.startswith((".", "~$")))
+    usable = [path for path in paths if not _has(_COMPANIONS, path)]
+    # A matrix that was unpacked beside its compressed copy is there once.
+    markets = {stem(path): path for path in usable if _has(_MATRIX_MARKET + _COMPRESSION, path)}
+    sources = [with_names(path, paths) for path in markets.values()]
+    lists = {path for source in sources for path in source.files}
+    for path in usable:
+        is_list = path in lists or _has(rf"(barcodes|features|genes|^cells){_TABLE}(?<!ults)", path)
+        is_table = _has(_TABLE + _COMPRESSION, path) and not is_description(path)
+        is_list = is_list and not _has("count|umi|_x_", path)
+        if _has(_CONTAINER + _COMPRESSION, path) or (
+            is_table and not is_list and path not in lists and not is_matrix_market(path)
+        ):
+            sources.append(Source(path))
+    return sources
+
+
+def is_matrix_market(path: Path) -> bool:
+    return _has(_MATRIX_MARKET + _COMPRESSION, path)
+
+
+def likeliest(sources: list[Source]) -> list[Source]:
+    """Without those whose names say normalized, another assay or unfiltered, if others remain."""
+    for pattern in (_NORMALIZED, _OTHER_ASSAY):
+        sources = [source for source in sources if not _has(pattern, source.matrix)] or sources
+    filtered = [source for source in sources if _has(r"(?<!un)filtered", source.matrix)]
+    if filtered:
+        sources = [source for source in sources if not _has("raw|unfiltered", source.matrix)]
+    return sources or filtered
+
+
+def with_names(matrix: Path, neighbours: list[Path]) -> Source:
+    """A Matrix Market file with its lists, whatever prefix or suffix the three names share."""
+    others = {_key(path, "") for path in neighbours if is_matrix_market(path)} - {_key(matrix, "")}
+    others -= {"spikes", "grna"}
+    lists = [path for path in neighbours if not is_matrix_market(path)]
+    genes = _list_for(matrix, lists, _GENE_LISTS, others)
+    cells = _list_for(matrix, [path for path in lists if path != genes], _CELL_LISTS, others)
+    return Source(matrix, genes, cells)
+
+
+def _list_for(
+    matrix: Path, paths: list[Path], words: tuple[str, ...], others: set[str]
+) -> Path | None:
+    paths = [path for path in paths if _has(rf"(\.(tsv|csv|txt)|_rows|_cols){_COMPRESSION}", path)]
+    keys = [(path, _key(path, word)) for word in words for path in paths if _has(word, path)]
+    own = _key(matrix, "")
+    for path, key in keys:
+        if key == own:
+            return path
+    # Else one list that serves every matrix, as a series' features do its samples.
+    sample = Source(matrix).accession
+    shared = {
+        stem(path): path
+        for path, key in keys
+        if key not in others
+        and Source(path).accession in (None, sample)
+        and _has(rf"({'|'.join(words[:4])})\.", path)
+        and not (words is _CELL_LISTS and is_description(path) and not _has("^cell_meta", path))
+    }
+    return next(iter(shared.values())) if len(shared) == 1 else None
+
+
+def _key(path: Path, word: str) -> str:
+    """What is left of a name without the last `word` and the words for a matrix."""
+    name = stem(path).lower()
+    if word:
+        name = re.sub(rf"^(.*)(?:{word})", r"\1", name)
+    return re.sub(r"[\W_]+", "", re.sub(_FILLER, "", name))

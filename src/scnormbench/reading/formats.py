@@ -1,0 +1,108 @@
+"""From a path to a tidy matrix: each format's reader is imported only when it is needed."""
+
+import logging
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from anndata import AnnData
+
+from scnormbench.errors import InputError
+from scnormbench.matrix.validation import check_counts, is_whole
+from scnormbench.reading.cell_tables import join_labels, read_labels
+from scnormbench.reading.columns import make_unique
+from scnormbench.reading.features import tidy
+from scnormbench.reading.filenames import Source, is_matrix_market, stem
+from scnormbench.reading.joining import join_samples
+from scnormbench.reading.locating import default_cell_table, find_sources
+from scnormbench.reading.parsed import Options, Parsed
+from scnormbench.reading.streams import content_kind, decompress, is_compressed, reading, unpack
+
+log = logging.getLogger("scnormbench")
+
+
+def read_path(path: Path, options: Options, cells: Path | None = None) -> Parsed:
+    sources = find_sources(path)
+    parsed = read_sources(sources, options)
+    if len(sources) == 1 and path not in (sources[0].matrix, sources[0].matrix.parent):
+        parsed.notes.append(f"read {sources[0].matrix.relative_to(path)}")
+    table = cells or default_cell_table(path, sources)
+    if table and table.resolve() != (sources[0].cells or path).resolve():
+        labels = read_labels(table, parsed.obs.index)
+        if not join_labels(parsed, labels, table.name).any():
+            fault = f"names none of the cells: it has {labels.index[0]!r}, " if len(labels) else ""
+            fault += f"and the matrix has {parsed.obs.index[0]!r}"
+            if cells:
+                raise InputError(f"{table} {fault}")
+            parsed.notes.append(f"ignored {table.name}, which {fault}")
+    return parsed
+
+
+def read_sources(sources: list[Source], options: Options, *, common_genes: bool = False) -> Parsed:
+    parts = [read_source(source, options) for source in sources]
+    names = [source.accession for source in sources]
+    if len(set(names) - {None}) < len(names):
+        names = [
+            part.obs.index[0] if len(part.obs) == 1 else stem(source.matrix)
+            for part, source in zip(parts, sources, strict=True)
+        ]
+    return join_samples(
+        dict(zip(make_unique(names), parts, strict=True)), common_genes=common_genes
+    )
+
+
+def read_source(source: Source, options: Options) -> Parsed:
+    path = source.matrix
+    with reading(path):
+        kind = "zarr" if path.is_dir() else content_kind(path)
+    if kind in ("tar", "zip") or (kind == "hdf5" and is_compressed(path)):
+        return _read_packed(path, kind, options)
+    if options.layer is not None and kind in ("text", "matrix_market"):
+        raise InputError(f"{path} holds one matrix, so it has no layer {options.layer!r}")
+    if kind == "matrix_market" or (kind == "text" and is_matrix_market(path)):
+        from scnormbench.reading.triplets import read_triplet
+
+        parsed = read_triplet(source, options)
+    elif kind == "hdf5":
+        from scnormbench.reading.hdf5 import read_hdf5
+
+        parsed = read_hdf5(path, options)
+    elif kind == "zarr":
+        from scnormbench.reading.annotated import read_zarr
+
+        parsed = read_zarr(path, options)
+    elif kind == "r":
+        from scnormbench.reading.r_objects import read_r
+
+        parsed = read_r(path, options)
+    else:
+        from scnormbench.reading.count_tables import read_count_table
+
+        parsed = read_count_table(path, options)
+    parsed = tidy(parsed, path, keep_spikes=options.keep_spikes or parsed.is_curated)
+    check_counts(parsed.matrix, str(path))
+    if not is_whole(parsed.matrix.data):
+        parsed.notes.append("the values have fractions and were taken as estimated counts")
+    return parsed
+
+
+def _read_packed(path: Path, kind: str, options: Options) -> Parsed:
+    with TemporaryDirectory(prefix="scnormbench-") as scratch:
+        inside = Path(scratch) / path.name
+        if kind == "hdf5":
+            with reading(path):
+                decompress(path, inside)
+        else:
+            unpack(path, inside)
+        try:
+            return read_path(inside, options)
+        except InputError as error:
+            message = str(error).replace(str(inside), str(path))
+            message = message.replace("give the path of one", "unpack it and give the path of one")
+            raise InputError(message) from error
+
+
+def announce(parsed: Parsed, source: object) -> AnnData:
+    """The result, once one line has said what was dropped or inferred."""
+    if parsed.notes:
+        log.warning("%s: %s", source, "; ".join(dict.fromkeys(parsed.notes)))
+    return parsed.to_anndata()

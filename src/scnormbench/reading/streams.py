@@ -1,0 +1,130 @@
+"""Opening files by what their bytes say, since names such as `.gz` can lie."""
+
+import bz2
+import gzip
+import io
+import lzma
+import re
+import shutil
+import tarfile
+import zipfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from scnormbench.errors import ExpectedError, InputError
+
+MOST_WRAPPINGS = 4
+_DECOMPRESSORS: dict[bytes, Any] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh[1-9]": bz2.open,
+    rb"\xfd7zXZ\x00": lzma.open,
+}
+_KINDS = {
+    "empty": rb"\s*\Z",
+    "hdf5": rb"\x89HDF\r\n",
+    "zip": rb"PK\x03\x04",
+    "tar": rb"(?s:.{257})ustar",
+    "r": rb"RD[XAB][23]\n|X\n\x00\x00\x00|A\r?\n[23]\r?\n\d{6}\r?\n",
+    "matrix_market": rb"(?i:(\xef\xbb\xbf)?\s*%%?MatrixMarket)",
+    "html": rb"(?i:(\xef\xbb\xbf)?\s*(<!doctype|<html|<\?xml|<head|<body|<!--))",
+    "lfs_pointer": rb"version https://git-lfs",
+    "xls": rb"\xd0\xcf\x11\xe0",
+    "binary": rb"[^\x00]*(\x00[^\x00]*){8}",
+}
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[IO[bytes]]:
+    """The content under any number of layers of gzip, bzip2 or xz."""
+    with ExitStack() as stack:
+        stream: Any = stack.enter_context(path.open("rb"))
+        for _ in range(MOST_WRAPPINGS):
+            head = stream.peek(6)
+            opener = next((o for magic, o in _DECOMPRESSORS.items() if re.match(magic, head)), None)
+            if opener is None:
+                break
+            stream = stack.enter_context(opener(stream))
+        yield stream
+
+
+@contextmanager
+def open_text(path: Path) -> Iterator[IO[str]]:
+    with open_bytes(path) as stream:
+        yield io.TextIOWrapper(stream, encoding="utf-8-sig", errors="backslashreplace")
+
+
+def is_compressed(path: Path) -> bool:
+    with path.open("rb") as file:
+        head = file.read(6)
+    return any(re.match(magic, head) for magic in _DECOMPRESSORS)
+
+
+def content_kind(path: Path) -> str:
+    """A key of `_KINDS`, `xlsx` or `text`."""
+    with open_bytes(path) as stream:
+        head = stream.read(1024)
+        kind = next((kind for kind, magic in _KINDS.items() if re.match(magic, head)), "text")
+        if kind == "zip" and "xl/workbook.xml" in zipfile.ZipFile(stream).namelist():
+            return "xlsx"
+    return kind
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """For calls into other libraries, which meet a damaged file with any kind of exception."""
+    try:
+        yield
+    except ExpectedError:
+        raise
+    except MemoryError as error:
+        raise InputError(f"{path} does not fit in this machine's memory") from error
+    except Exception as error:
+        if isinstance(error, PermissionError | FileNotFoundError | IsADirectoryError):
+            raise InputError(f"cannot open {path}: {error.strerror or error}") from error
+        detail = " ".join(str(error).split())[:200] or type(error).__name__
+        raise InputError(f"cannot read {path}, which is truncated or damaged: {detail}") from error
+
+
+def decompress(path: Path, target: Path) -> Path:
+    with open_bytes(path) as stream, target.open("wb") as file:
+        shutil.copyfileobj(stream, file)
+    return target
+
+
+def members(archive: Path) -> Iterator[tuple[str, int, IO[bytes]]]:
+    """The name, size and content of each plain file of a tar or zip. Links are passed over."""
+    is_zip = content_kind(archive) == "zip"
+    with open_bytes(archive) as stream:
+        if is_zip:
+            with zipfile.ZipFile(stream) as zipped:
+                for info in zipped.infolist():
+                    if not info.is_dir():
+                        yield info.filename, info.file_size, zipped.open(info)
+            return
+        with tarfile.open(fileobj=stream, mode="r|") as tar:
+            for member in tar:
+                if member.isfile() and (content := tar.extractfile(member)):
+                    yield member.name, member.size, content
+
+
+def unpack(archive: Path, folder: Path, pattern: str = "") -> list[Path]:
+    """Write the members whose base name matches into `folder`, and nowhere else."""
+    written = []
+    folder.mkdir(parents=True, exist_ok=True)
+    with reading(archive):
+        for name, size, content in members(archive):
+            inside = PurePosixPath(name.replace("\\", "/"))
+            if inside.is_absolute() or ".." in inside.parts:
+                raise InputError(f"{archive} has a member outside its own folder: {name!r}")
+            if not re.search(pattern, inside.name):
+                continue
+            if size > shutil.disk_usage(folder).free:
+                raise InputError(f"no room to unpack {archive}; set TMPDIR to a larger disk")
+            target = folder / inside
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with target.open("wb") as file:
+                shutil.copyfileobj(content, file)
+            written.append(target)
+    return written

@@ -1,0 +1,136 @@
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pandas as pd
+import pytest
+from anndata import AnnData
+from reading.examples import assert_same, cell_ranger_h5, ensembl, example, write, zipped
+from reading.r_writer import S4, dgc_matrix, rds
+from scipy import sparse
+
+from scnormbench import InputError, read_counts
+
+TABLE = example()
+COUNTS = sparse.csr_matrix(TABLE.to_numpy().T.astype(np.float32))
+LOGGED = sparse.csr_matrix(COUNTS.multiply(1e4 / COUNTS.sum(axis=1))).log1p()
+FIXTURES = Path(__file__).parent / "fixtures"
+R_TABLE = pd.DataFrame(
+    np.array([*range(11), 70000]).reshape(3, 4).T,
+    index=["NA", "Actb", "7SK", "Xist"],
+    columns=["c-1", "c-2", "c-3"],
+)
+
+
+def annotated(matrix, **parts):
+    obs = pd.DataFrame({"group": list("ab" * 6)}, index=TABLE.columns)
+    return AnnData(matrix, obs=obs, var=pd.DataFrame(index=TABLE.index), **parts)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [cell_ranger_h5(TABLE), cell_ranger_h5(TABLE, genome="hg19"), zipped(cell_ranger_h5(TABLE))],
+    ids=["v3", "v2", "gzipped"],
+)
+def test_cell_ranger_hdf5(tmp_path, content):
+    data = read_counts(write(tmp_path, {"matrix.h5": content}) / "matrix.h5")
+    assert_same(data, TABLE)
+    assert list(data.var["gene_ids"]) == ensembl(30)
+    data.write_h5ad(tmp_path / "copy.h5ad")
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("form", ["h5ad", "zarr"])
+def test_annotations_are_kept(tmp_path, form, caplog):
+    data = annotated(LOGGED, layers={"counts": COUNTS.tocsc()}, uns={"about": {"lab": "x"}})
+    data.obsm["X_pca"] = np.ones((12, 2))
+    getattr(data, f"write_{form}")(tmp_path / f"a.{form}")
+    read = read_counts(tmp_path / f"a.{form}")
+    assert_same(read, TABLE)
+    assert read.uns["about"]["lab"] == "x" and "X_pca" in read.obsm and "group" in read.obs
+    assert "counts are from 'counts'" in caplog.text
+    read.write_h5ad(tmp_path / "copy.h5ad")
+
+
+def test_counts_in_raw_have_all_genes(tmp_path):
+    data = annotated(COUNTS)
+    data.raw = data
+    data = data[:, :10].copy()
+    data.X = data.X.toarray() - 3.5
+    data.write_h5ad(tmp_path / "a.h5ad")
+    assert_same(read_counts(tmp_path / "a.h5ad"), TABLE)
+
+
+def test_choice_of_layer(tmp_path):
+    path = tmp_path / "a.h5ad"
+    annotated(COUNTS.toarray(), layers={"spliced": COUNTS * 2}).write_h5ad(path)
+    assert_same(read_counts(path), TABLE)
+    assert_same(read_counts(path, layer="spliced"), TABLE * 2)
+    with pytest.raises(InputError, match="did you mean 'spliced'"):
+        read_counts(path, layer="splice")
+    annotated(LOGGED, layers={"unspliced": COUNTS, "scaled": -COUNTS}).write_h5ad(path)
+    with pytest.raises(InputError, match=r"no raw counts .* normalized"):
+        read_counts(path)
+
+
+def test_loom(tmp_path):
+    with h5py.File(tmp_path / "a.loom", "w") as file:
+        file["matrix"], file["layers/counts"] = LOGGED.toarray().T, TABLE.to_numpy()
+        file["row_attrs/Gene"], file["row_attrs/Accession"] = list(TABLE.index), ensembl(30)
+        file["col_attrs/CellID"] = np.array(TABLE.columns, dtype="S")
+        file["col_attrs/cluster"], file["col_attrs/tsne"] = np.arange(12), np.ones((12, 2))
+    data = read_counts(tmp_path / "a.loom")
+    assert_same(data, TABLE)
+    assert list(data.obs["cluster"]) == list(range(12))
+    assert list(data.var["gene_ids"]) == ensembl(30)
+    data.write_h5ad(tmp_path / "copy.h5ad")
+
+
+def test_damaged_and_oversized_hdf5(tmp_path):
+    path = write(tmp_path, {"a.h5": cell_ranger_h5(TABLE)[:3000]}) / "a.h5"
+    with pytest.raises(InputError, match="truncated or damaged"):
+        read_counts(path)
+    write(tmp_path, {"a.h5": cell_ranger_h5(TABLE)})
+    with h5py.File(path, "r+") as file:
+        file["matrix/indices"][0] = 10**6
+    with pytest.raises(InputError, match="damaged"):
+        read_counts(path)
+    with h5py.File(path, "w") as file:
+        file.create_dataset("matrix", (10**6, 10**6), "f4", chunks=(64, 64))
+    with pytest.raises(InputError, match="limits are"):
+        read_counts(path)
+
+
+@pytest.mark.parametrize(
+    "name", ["matrix.rds", "dgC.rds", "dgT.rds", "frame.rds", "named_frame.rds", "workspace.RData"]
+)
+def test_matrices_saved_by_r(name):
+    assert_same(read_counts(FIXTURES / name), R_TABLE)
+
+
+@pytest.mark.parametrize("name", ["sce.rds", "se.rds", "dge.rds"])
+def test_bioconductor_objects_keep_their_labels(name, tmp_path):
+    data = read_counts(FIXTURES / name)
+    assert_same(data, R_TABLE)
+    assert list(data.obs["group"]) == ["a", "b", "a"]
+    data.write_h5ad(tmp_path / "copy.h5ad")
+
+
+def test_seurat_gives_its_rna_counts(tmp_path):
+    assays = {
+        name: S4("Assay", {"data": dgc_matrix(np.log1p(table)), "counts": dgc_matrix(table)})
+        for name, table in (("SCT", TABLE + 1), ("RNA", TABLE))
+    }
+    labels = pd.DataFrame({"nCount_RNA": TABLE.sum(), "nFeature_RNA": 3})
+    write(tmp_path, {"a.rds": rds(S4("Seurat", {"assays": assays, "meta.data": labels}))})
+    data = read_counts(tmp_path / "a.rds")
+    assert_same(data, TABLE)
+    assert list(data.obs["nCount_RNA"]) == list(TABLE.sum())
+
+
+def test_r_refusals():
+    with pytest.raises(InputError, match="NaN"):
+        read_counts(FIXTURES / "gaps.rds")
+    with pytest.raises(InputError, match="several matrices: sparse, other"):
+        read_counts(FIXTURES / "two.RData")
+    assert_same(read_counts(FIXTURES / "two.RData", layer="other"), R_TABLE[:2])
