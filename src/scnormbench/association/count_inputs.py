@@ -10,14 +10,9 @@ from scnormbench.methods.result import Normalized
 
 
 def method_sizes(result: Normalized, test: str) -> Floats | None:
-    """The method's size factors on the scale of depth, and 0 for empty cells.
-
-    None for raw counts, where a test makes its own.
-    """
-    depth = result.counts.depth
+    """The method's size factors on the scale of depth; None for raw counts."""
     if result.size_factors is not None:
-        factors = np.where(depth > 0, result.size_factors, 0)
-        return factors * (depth.sum() / (factors.sum() or 1))
+        return result.size_factors * (result.counts.depth.mean() / result.size_factors.mean())
     if result.scale == "counts":
         return None
     raise NotApplicable(

@@ -25,6 +25,18 @@ class Comparison:
     covariates: Floats | None = None
     samples: Ints | None = None
 
+    def without_empty_cells(self) -> "Comparison":
+        cells = np.flatnonzero(self.result.counts.depth)
+        if len(cells) == len(self.groups):
+            return self
+        return Comparison(
+            self.result.subset(cells),
+            self.groups[cells],
+            self.genes,
+            None if self.covariates is None else self.covariates[cells],
+            None if self.samples is None else self.samples[cells],
+        )
+
     def refuse_covariates(self, test: str) -> None:
         if self.covariates is not None:
             raise NotApplicable(f"{test} cannot take covariates; use a linear test")
@@ -65,6 +77,10 @@ class GroupTest:
 
     name: str
     summary: str
-    run: Callable[[Comparison], Effects]
+    compute: Callable[[Comparison], Effects]
     slow: bool = False
     by_sample: bool = False
+
+    def run(self, comparison: Comparison) -> Effects:
+        """Cells without counts take no part."""
+        return self.compute(comparison.without_empty_cells())

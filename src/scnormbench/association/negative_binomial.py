@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from scnormbench.arrays import ALL, Floats, Selection
+from scnormbench.arrays import ALL, Bools, Floats, Selection
 from scnormbench.association.glm import Design, cached_spans, maximize
 
 # Small enough to be the Poisson model for any count, and the formulas need no second form.
@@ -23,22 +23,25 @@ def dense_blocks(by_gene: sparse.csr_matrix) -> Iterator[tuple[slice, Floats]]:
 class CountModel:
     """A few genes' dense counts (genes × observations), with ln μ = Xβ + ln size.
 
-    `sizes` has one row, or one for each gene. A size of 0 leaves out an observation of no counts.
+    `left_out`, shaped as the counts, marks zeros that take no part; their means are 0.
     """
 
     counts: Floats
     design: Design
     sizes: Floats
+    left_out: Bools | None = None
 
     def means(self, coefficients: Floats, genes: Selection = ALL) -> Floats:
         means = self.design.predict(coefficients)
+        if self.left_out is not None:
+            means[self.left_out[genes]] = -np.inf
         np.exp(means, out=means)
-        means *= self.sizes if self.sizes.ndim == 1 else self.sizes[genes]
+        means *= self.sizes
         return means
 
     def flat_start(self) -> Floats:
         """Coefficients of one rate in all observations. The design must be orthogonal."""
-        rates = np.maximum(self.counts.sum(axis=1), 1e-10) / self.sizes.sum(axis=-1)
+        rates = np.maximum(self.counts.sum(axis=1), 1e-10) / self.sizes.sum()
         return np.outer(np.log(rates), self.design.matrix.mean(axis=0))
 
     def fit(
@@ -66,6 +69,8 @@ class CountModel:
                 return bound
             # Weights peak at φμ = 1, so below that a mean may fall as far as it likes.
             change = design.predict(step)
+            if self.left_out is not None:
+                change[self.left_out[genes]] = 0
             past_peak = self.means(coefficients, genes) * column[genes] > 1
             return np.where(past_peak, np.abs(change), change).max(axis=1)
 
@@ -82,8 +87,7 @@ class CountModel:
     def deviance(self, coefficients: Floats, means: Floats, dispersions: Floats) -> Floats:
         genes, observations = np.nonzero(self.counts)
         counts, dispersion = self.counts[genes, observations], dispersions[genes]
-        sizes = np.broadcast_to(self.sizes, self.counts.shape)[genes, observations]
-        terms = counts * np.log(counts / sizes)
+        terms = counts * np.log(counts / self.sizes[observations])
         terms -= (counts + 1 / dispersion) * np.log1p(dispersion * counts)
         saturated = np.bincount(genes, terms, len(means))
         fitted = self.log_likelihood(coefficients, means, dispersions)

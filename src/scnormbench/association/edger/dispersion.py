@@ -1,6 +1,6 @@
 """Common and trended dispersion from the Cox–Reid adjusted likelihood, as in `estimateDisp`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
@@ -125,7 +125,7 @@ def _add_fitted_terms(likelihoods: Floats, model: CountModel) -> Floats:
     left_out = structural_zeros(model.counts, model.means(first))
     dof, lost = residual_freedom(design, left_out)
     if left_out.any():
-        model = CountModel(model.counts, design, model.sizes * ~left_out)
+        model = replace(model, left_out=left_out)
     coefficients = first
     for point in [*range(FIRST_FIT, -1, -1), *range(FIRST_FIT + 1, len(GRID))]:
         dispersions = GRID[point] * ones

@@ -35,6 +35,8 @@ def variance_prior(deviances: Floats, dof: Floats, abundance: Floats) -> Varianc
     basis = natural_spline_basis(abundance, knots)
     coefficients, _, rank, _ = np.linalg.lstsq(basis[used], logs)
     trend = basis @ coefficients
+    # Genes that took no part may lie far outside the fitted range.
+    trend[~used] = trend[~used].clip(logs.min(), logs.max())
     excess = ((logs - trend[used]) ** 2).sum() / (len(logs) - rank) - polygamma(1, half).mean()
     if excess <= 0:
         return VariancePrior(np.exp(trend), np.inf)

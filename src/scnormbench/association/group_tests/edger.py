@@ -16,13 +16,12 @@ def edger_qlf(comparison: Comparison, *, detection_rate: bool) -> Effects:
     sizes = method_sizes(comparison.result, "edger_qlf")
     if sizes is None:
         sizes = tmm_sizes(matrix, comparison.result.counts.depth)
-    cells = np.flatnonzero(sizes)
-    counts = matrix[:, comparison.genes][cells]
-    nuisance = nuisance_columns(comparison, detection_rate=detection_rate)[cells]
+    counts = matrix[:, comparison.genes]
+    nuisance = nuisance_columns(comparison, detection_rate=detection_rate)
     effects = Effects.blank(comparison, is_logfc=True)
-    for contrast, in_case in enumerate(comparison.groups[cells].T):
+    for contrast, in_case in enumerate(comparison.groups.T):
         design = np.column_stack([nuisance, in_case])
-        fit = quasi_likelihood_test(counts, design, np.log(sizes[cells]))
+        fit = quasi_likelihood_test(counts, design, np.log(sizes))
         effects.change[contrast], effects.p[contrast] = fit.logfc, fit.p
     return effects
 

@@ -12,6 +12,7 @@ from scnormbench.association.regression import (
     reciprocal,
     unit_residuals,
 )
+from scnormbench.errors import NotApplicable
 
 
 def linear(comparison: Comparison, *, shared_depth: bool) -> Effects:
@@ -19,6 +20,8 @@ def linear(comparison: Comparison, *, shared_depth: bool) -> Effects:
     basis = covariate_basis(result, comparison.covariates, shared_depth=shared_depth)
     dof = degrees_of_freedom(basis)
     groups, group_lengths = unit_residuals(comparison.groups.astype(np.float64), basis)
+    if len(group_lengths) and not group_lengths.any():
+        raise NotApplicable("a group is empty, or the groups are confounded with the covariates")
     effects = Effects.blank(comparison, is_logfc=result.has_log_scale)
     for span, block in result.values.gene_blocks(comparison.genes):
         genes, gene_lengths = unit_residuals(block, basis)

@@ -14,10 +14,9 @@ def mast(comparison: Comparison, *, detection_rate: bool) -> Effects:
     from scnormbench.association.mast.hurdle import HurdleModel
 
     effects = Effects.blank(comparison, is_logfc=True)
-    cells = np.flatnonzero(comparison.result.counts.depth)
-    nuisance = nuisance_columns(comparison, detection_rate=detection_rate)[cells]
-    model = HurdleModel(_log2_values(comparison)[:, cells], nuisance)
-    for contrast, in_case in enumerate(comparison.groups[cells].T):
+    nuisance = nuisance_columns(comparison, detection_rate=detection_rate)
+    model = HurdleModel(_log2_values(comparison), nuisance)
+    for contrast, in_case in enumerate(comparison.groups.T):
         log2fc, effects.p[contrast] = model.test(in_case)
         effects.change[contrast] = log2fc * np.log(2)
     return effects

@@ -15,26 +15,24 @@ def pseudobulk(comparison: Comparison) -> Effects:
 
     if comparison.samples is None:
         raise NotApplicable("pseudobulk needs each cell's sample, such as its donor or animal")
-    counts = comparison.result.counts
+    matrix = comparison.result.counts.matrix
     sizes = method_sizes(comparison.result, "pseudobulk")
-    cells = np.flatnonzero(counts.depth)
-    matrix = counts.matrix[cells]
-    samples = np.unique(comparison.samples[cells], return_inverse=True)[1]
+    samples = np.unique(comparison.samples, return_inverse=True)[1]
     logfc, p = np.empty((2, comparison.groups.shape[1], len(comparison.genes)))
-    for contrast, in_case in enumerate(comparison.groups[cells].T):
+    for contrast, in_case in enumerate(comparison.groups.T):
         labels = 2 * samples + in_case
         pools = np.unique(labels)
         used, covariates = _pairing(pools // 2, pools % 2 == 1)
         summing = summing_matrix(labels)[used]
         if comparison.covariates is not None:
-            means = summing @ comparison.covariates[cells] / summing.getnnz(axis=1)[:, None]
+            means = summing @ comparison.covariates / summing.getnnz(axis=1)[:, None]
             # Rounded, so that a covariate balanced in every pool is not fitted to rounding error.
             covariates = np.hstack([covariates, means.round(10)])
         table = bulk_test(
             (summing @ matrix).sorted_indices(),
             pools[used] % 2 == 1,
             covariates,
-            None if sizes is None else summing @ sizes[cells],
+            None if sizes is None else summing @ sizes,
         ).reindex(comparison.genes)
         logfc[contrast], p[contrast] = table["logfc"], table["p"]
     return Effects.of_tested(logfc, p)

@@ -7,6 +7,7 @@ from scnormbench.arrays import Floats
 from scnormbench.association.interface import Comparison, Effects, GroupTest
 from scnormbench.association.ranks import centred_ranks
 from scnormbench.association.regression import reciprocal
+from scnormbench.errors import NotApplicable
 
 
 def wilcoxon(comparison: Comparison) -> Effects:
@@ -16,6 +17,8 @@ def wilcoxon(comparison: Comparison) -> Effects:
     n_cells = inside.shape[1]
     n_inside = inside.sum(axis=1, keepdims=True)
     pairs = n_inside * (n_cells - n_inside)
+    if not pairs.all():
+        raise NotApplicable("wilcoxon needs a cell with counts in each group")
     effects = Effects.blank(comparison, is_logfc=result.has_log_scale)
     for span, block in result.values.gene_blocks(comparison.genes):
         ranks = centred_ranks(block)

@@ -1,0 +1,1 @@
+"""A negative binomial score test whose null distribution comes from the residuals."""

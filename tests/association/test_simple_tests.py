@@ -1,0 +1,73 @@
+"""The linear, Welch and Wilcoxon tests, and their building blocks."""
+
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from scipy import stats
+from support import (
+    REFERENCE_INPUTS,
+    reference_contrast,
+    reference_counts,
+    reference_table,
+    toy_counts,
+)
+
+import scnormbench as snb
+from scnormbench.association.multiplicity import benjamini_hochberg
+from scnormbench.association.ranks import centred_ranks
+
+CASE = np.arange(120) % 4 == 0
+
+
+@pytest.fixture(scope="module")
+def result():
+    return snb.normalize(toy_counts(n_genes=40), "log1p_cp10k")
+
+
+@pytest.mark.parametrize("name", REFERENCE_INPUTS)
+def test_wilcoxon_and_welch_match_seurat_and_r(name):
+    counts, expected = reference_counts(name), reference_table(name, "de_wilcoxon.tsv")
+    result, case = snb.normalize(counts, "log1p_cp10k"), reference_contrast(counts)
+    wilcoxon, welch = snb.de(result, case, "wilcoxon"), snb.de(result, case, "welch")
+    np.testing.assert_allclose(wilcoxon["p"], expected["p"], rtol=1e-6, atol=1e-300)
+    np.testing.assert_allclose(wilcoxon["logfc"] / np.log(2), expected["log2fc"], atol=1e-6)
+    np.testing.assert_allclose(welch["p"], expected["welch_p"], rtol=1e-6, atol=1e-300)
+    np.testing.assert_array_equal(np.sign(welch["logfc"]), np.sign(expected["welch_t"]))
+
+
+def test_wilcoxon_and_welch_match_scipy(result):
+    values = result.values.block()
+    inside, outside = values[CASE], values[~CASE]
+    welch = snb.de(result, CASE, "welch")
+    np.testing.assert_allclose(welch["p"], stats.ttest_ind(inside, outside, equal_var=False).pvalue)
+    np.testing.assert_allclose(welch["logfc"], inside.mean(0) - outside.mean(0))
+    expected = stats.mannwhitneyu(inside, outside, method="asymptotic").pvalue
+    np.testing.assert_allclose(snb.de(result, CASE, "wilcoxon")["p"], expected)
+
+
+@pytest.mark.parametrize("test", ["linear", "linear_depth"])
+def test_linear_tests_match_least_squares(result, test):
+    age, batch = np.random.default_rng(0).normal(50, 9, 120), np.arange(120) % 3
+    table = result.counts.obs.assign(age=age, batch=batch.astype(str))[["age", "batch"]]
+    ours = snb.de(result, CASE, test, covariates=table)
+    design = [CASE, np.ones(120), age, batch == 1, batch == 2]
+    if test == "linear_depth":
+        log_depth = np.log(result.counts.depth)
+        design += [log_depth, log_depth**2, result.counts.detected]
+    fits = [sm.OLS(gene, np.column_stack(design)).fit() for gene in result.values.block().T]
+    np.testing.assert_allclose(ours["logfc"], [fit.params[0] for fit in fits], rtol=1e-6)
+    np.testing.assert_allclose(ours["p"], [fit.pvalues[0] for fit in fits], rtol=1e-6)
+
+
+def test_benjamini_hochberg_matches_scipy_with_ties():
+    p = (np.random.default_rng(0).random((3, 200)) ** 3).round(2)
+    np.testing.assert_allclose(benjamini_hochberg(p), stats.false_discovery_control(p, axis=1))
+    assert benjamini_hochberg(np.empty(0)).shape == (0,)
+
+
+@pytest.mark.parametrize("n_cells", [1, 2, 51])
+def test_centred_ranks_match_scipy_and_ties_stay_within_a_column(n_cells):
+    values = np.random.default_rng(0).poisson(1, (n_cells, 30)).astype(float)
+    values[:, 4:7] = 0
+    expected = stats.rankdata(values, axis=0) - (n_cells + 1) / 2
+    np.testing.assert_array_equal(centred_ranks(values), expected)
