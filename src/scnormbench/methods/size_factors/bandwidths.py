@@ -4,6 +4,7 @@ The samples are the ascending runs `values[bounds[i]:bounds[i + 1]]`, each of tw
 """
 
 from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 from numba import njit
@@ -79,6 +80,7 @@ def _solve_sheather_jones(sample: Floats, scale: float) -> float | None:
         return None
     pilot_scale = 1.357 * (fourth / sixth) ** (1 / 7)
 
+    @cache
     def excess(bandwidth: float) -> float:
         curvature = functional(4, pilot_scale * bandwidth ** (5 / 7))
         return (2 * np.sqrt(np.pi) * size * curvature) ** -0.2 - bandwidth

@@ -117,8 +117,10 @@ def _standardized_bounds(logs: sparse.csr_matrix) -> tuple[Floats, Floats]:
 def _mean_deviations(
     logs: sparse.csr_matrix, scores: tuple[Floats, Floats], cutoff: float
 ) -> sparse.csr_matrix:
-    lower, upper = (smoothed_deviations(logs, each, direct_plug_in, cutoff) for each in scores)
-    return with_values(logs, (lower + upper) / 2)
+    deviations = smoothed_deviations(logs, scores[0], direct_plug_in, cutoff)
+    deviations += smoothed_deviations(logs, scores[1], direct_plug_in, cutoff)
+    deviations /= 2
+    return with_values(logs, deviations)
 
 
 def _cluster_scales(profiles: Floats) -> Floats:

@@ -47,7 +47,8 @@ class RatioDispersion:
     def _settle(self, low: float, high: float) -> None:
         """Replace each standard deviation between `low` and `high` by the distance itself."""
         in_doubt = (self._distances >= low - _SLACK) & (self._distances <= high + _SLACK)
-        earlier, later = np.nonzero(np.triu(in_doubt & ~self._exact))
+        rows, columns = np.divmod(np.flatnonzero(in_doubt & ~self._exact), len(in_doubt))
+        earlier, later = rows[rows < columns], columns[rows < columns]
         for span in spans(len(earlier), self._counts.shape[1]):
             a, b = earlier[span], later[span]
             _, distances = dispersion(self._counts[b] / self._counts[a])

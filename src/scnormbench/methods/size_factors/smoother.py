@@ -14,9 +14,13 @@ from scnormbench.arrays import Floats, Ints
 from scnormbench.methods.size_factors.bandwidths import BandwidthRule
 from scnormbench.methods.size_factors.rows import with_values
 
-# These reproduce the kernel within 1e-9 for cutoffs up to 2.
-HARMONICS = 8
-FREQUENCY = 0.65
+# These reproduce the kernel within 1e-6 for cutoffs up to 2.
+HARMONICS = 6
+FREQUENCY = 0.7
+TERMS = 2 * HARMONICS
+# Working copies are made of a share of the genes at a time. Each pass scans the whole matrix.
+ENTRIES_A_PASS = 5_000_000
+MAX_PASSES = 16
 
 
 def smoothed_deviations(
@@ -25,8 +29,22 @@ def smoothed_deviations(
     """At each stored value, its gene's mean in cells of like score, less its mean in all cells.
 
     Only stored values count, and each gene needs two. `cutoff` is in bandwidths, at most 2. The
-    result is in the order of `logs.data`.
+    result is in the order of `logs.data`, whose indices must be sorted.
     """
+    n_genes = logs.shape[1]
+    width = -(-n_genes // min(MAX_PASSES, 1 + logs.nnz // ENTRIES_A_PASS))
+    if width == n_genes:
+        return _smooth_genes(logs, scores, rule, cutoff)
+    deviations = np.empty(logs.nnz)
+    for first in range(0, n_genes, width):
+        entries = (logs.indices >= first) & (logs.indices < first + width)
+        deviations[entries] = _smooth_genes(logs[:, first : first + width], scores, rule, cutoff)
+    return deviations
+
+
+def _smooth_genes(
+    logs: sparse.csr_matrix, scores: Floats, rule: BandwidthRule, cutoff: float
+) -> Floats:
     order = np.argsort(scores, kind="stable")
     by_gene = logs[order].tocsc()
     bounds = by_gene.indptr.astype(np.int64)
@@ -70,40 +88,52 @@ def _smooth(
     amplitudes: Floats,
     smoothed: Floats,
 ) -> None:
-    terms = len(amplitudes)
     for gene in prange(len(bandwidths)):
         start, stop = bounds[gene], bounds[gene + 1]
-        size, reach = stop - start, cutoff * bandwidths[gene]
-        x, y = positions[start:stop], values[start:stop]
+        x, y, out = positions[start:stop], values[start:stop], smoothed[start:stop]
+        size, reach = len(x), cutoff * bandwidths[gene]
 
-        # Row k + 1 of `running` sums the waves of cells 0 to k, plain and then times their values.
-        running = np.empty((size + 1, 2 * terms))
-        for term in range(2 * terms):
-            running[0, term] = 0
-        phase, cosine, sine = 0.0, 1.0, 0.0
+        # Cells with one score act as one point. Row p of `waves` holds its cosines and sines.
+        waves = np.empty((size, TERMS))
+        firsts, sums = np.empty(size + 1, np.int64), np.empty(size)
+        points, cosine, sine, mean = 0, 1.0, 0.0, 0.0
         for k in range(size):
-            if k > 0 and x[k] > x[k - 1]:
-                # No window spans a wider gap. Closing it keeps the phase small and so precise.
-                phase += FREQUENCY * min(x[k] - x[k - 1], reach) / bandwidths[gene]
-                cosine, sine = math.cos(phase), math.sin(phase)
-            real, imaginary = 1.0, 0.0
-            for term in range(0, 2 * HARMONICS, 2):
-                running[k + 1, term] = running[k, term] + real
-                running[k + 1, term + 1] = running[k, term + 1] + imaginary
-                running[k + 1, terms + term] = running[k, terms + term] + real * y[k]
-                running[k + 1, terms + term + 1] = running[k, terms + term + 1] + imaginary * y[k]
-                real, imaginary = real * cosine - imaginary * sine, real * sine + imaginary * cosine
+            if k == 0 or x[k] > x[k - 1]:
+                # Turning by each gap keeps angles small, and so precise and quick.
+                angle = FREQUENCY / bandwidths[gene] * (x[k] - x[max(k - 1, 0)])
+                real, imag = math.cos(angle), math.sin(angle)
+                cosine, sine = real * cosine - imag * sine, real * sine + imag * cosine
+                real, imag = 1.0, 0.0
+                for term in range(0, TERMS, 2):
+                    waves[points, term], waves[points, term + 1] = real, imag
+                    real, imag = real * cosine - imag * sine, real * sine + imag * cosine
+                firsts[points], sums[points] = k, 0
+                points += 1
+            sums[points - 1] += y[k]
+            mean += y[k]
+        firsts[points] = size
+        mean /= size
 
-        mean = running[size, terms] / size
+        weights, totals = np.empty(TERMS), np.empty(TERMS)
+        for term in range(TERMS):
+            weights[term] = totals[term] = 0
         low = high = 0
-        for k in range(size):
-            while x[k] - x[low] >= reach:
-                low += 1
-            while high < size and x[high] - x[k] < reach:
-                high += 1
+        for point in range(points):
+            centre = x[firsts[point]]
+            while True:
+                if high < points and x[firsts[high]] - centre < reach:
+                    moved, sign, high = high, 1.0, high + 1
+                elif centre - x[firsts[low]] >= reach:
+                    moved, sign, low = low, -1.0, low + 1
+                else:
+                    break
+                number, amount = sign * (firsts[moved + 1] - firsts[moved]), sign * sums[moved]
+                for term in range(TERMS):
+                    weights[term] += number * waves[moved, term]
+                    totals[term] += amount * waves[moved, term]
             weight = total = 0.0
-            for term in range(2 * HARMONICS):
-                own = amplitudes[term] * (running[k + 1, term] - running[k, term])
-                weight += own * (running[high, term] - running[low, term])
-                total += own * (running[high, terms + term] - running[low, terms + term])
-            smoothed[start + k] = total / weight - mean
+            for term in range(TERMS):
+                weight += amplitudes[term] * waves[point, term] * weights[term]
+                total += amplitudes[term] * waves[point, term] * totals[term]
+            for k in range(firsts[point], firsts[point + 1]):
+                out[k] = total / weight - mean
