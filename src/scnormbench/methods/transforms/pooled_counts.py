@@ -12,7 +12,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.special import digamma, zeta
 
-from scnormbench.arrays import Floats, Ints
+from scnormbench.arrays import Bools, Floats, Ints
 
 NODES_PER_BIN = 10
 MIN_BINS = 8
@@ -96,7 +96,7 @@ class PooledCounts:
         A gene whose likelihood rises towards a bound gets exactly that bound.
         """
 
-        def rises(theta: Floats) -> np.ndarray:
+        def rises(theta: Floats) -> Bools:
             score = self.theta_score(theta, mean)
             if cox_reid:
                 weight = mean / (1 + mean / theta[:, None])
@@ -111,7 +111,7 @@ class PooledCounts:
         return np.select([rises(highs), ~rises(lows)], [highs, lows], theta)
 
     def _by_gene(self, terms: Floats) -> Floats:
-        return np.bincount(self.genes, terms * self.repeats, len(self.totals))
+        return np.bincount(self.genes, terms * self.repeats, len(self.totals)).astype(float)
 
 
 def interpolation_weights(points: Floats) -> tuple[Floats, sparse.csr_matrix]:

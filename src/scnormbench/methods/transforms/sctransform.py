@@ -169,7 +169,7 @@ def _outliers(x: Floats, fits: Floats) -> Bools:
         deviation = (table - table.groupby(bins).transform("median")).abs()
         scale = 1.4826 * deviation.groupby(bins).transform("median") + np.finfo(float).eps
         far &= (deviation > OUTLIER_SCORE * scale).to_numpy()
-    return far.any(axis=1)
+    return far.sum(axis=1) > 0
 
 
 def _smooth(x: Floats, fits: Floats, at: Floats) -> Floats:

@@ -1,0 +1,1 @@
+"""Methods that fill in or smooth counts with those of similar cells."""

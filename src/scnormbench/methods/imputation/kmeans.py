@@ -1,0 +1,57 @@
+"""Hartigan's k-means, as in R: it finds tighter clusters than Lloyd's from the same start."""
+
+import numpy as np
+from numba import njit
+
+from scnormbench.arrays import Floats, Ints
+
+MAX_PASSES = 300
+
+
+def best_clustering(points: Floats, clusters: int, starts: int, rng: np.random.Generator) -> Ints:
+    """The labels with the least sum of squares. No cluster is empty."""
+    points = np.ascontiguousarray(points)
+    norms = (points**2).sum(axis=1)
+    best, most_explained = np.zeros(len(points), dtype=np.int64), -np.inf
+    for _ in range(starts):
+        seeds = rng.choice(len(points), clusters, replace=False)
+        labels = (norms[seeds] - 2 * points @ points[seeds].T).argmin(axis=1)
+        labels[seeds] = np.arange(clusters)
+        sizes = np.bincount(labels).astype(np.float64)
+        centres = np.eye(clusters)[labels].T @ points / sizes[:, None]
+        _move_points(points, labels, centres, sizes)
+        explained = sizes @ (centres**2).sum(axis=1)
+        if explained > most_explained:
+            best, most_explained = labels, explained
+    return best
+
+
+@njit(cache=True, fastmath=True)
+def _move_points(points: Floats, labels: Ints, centres: Floats, sizes: Floats) -> None:
+    """Move one point at a time to another cluster, for as long as that lowers the sum."""
+    n_points, width = points.shape
+    last_move = 0
+    for visit in range(MAX_PASSES * n_points):
+        if visit > last_move + n_points:
+            break
+        i = visit % n_points
+        own = labels[i]
+        if sizes[own] == 1:
+            continue
+        target, least = own, 1e300
+        for k in range(len(sizes)):
+            cost = 0.0
+            for j in range(width):
+                cost += (points[i, j] - centres[k, j]) ** 2
+            cost *= sizes[k] / (sizes[k] - 1 if k == own else sizes[k] + 1)
+            if k != own:
+                cost += 1e-15  # so that rounding cannot pass a point to and fro
+            if cost < least:
+                target, least = k, cost
+        if target != own:
+            sizes[own] -= 1
+            sizes[target] += 1
+            for j in range(width):
+                centres[own, j] -= (points[i, j] - centres[own, j]) / sizes[own]
+                centres[target, j] += (points[i, j] - centres[target, j]) / sizes[target]
+            labels[i], last_move = target, visit
