@@ -13,7 +13,7 @@ from scnormbench.errors import NotApplicable
 from scnormbench.matrix.covariates import orthonormal_basis
 
 # A fit passes over a few arrays of this size many times, so they should stay in the CPU's cache.
-CACHED_ENTRIES = 48_000
+CACHED_ENTRIES = 128_000
 MOST_STEPS = 100
 
 Derivatives = Callable[[Selection, Floats], tuple[Floats, Floats]]
