@@ -15,7 +15,6 @@ angelidis_pseudobulk:
     counts: github:cleartools/scclr@95280146f36d3907dd24ea61e38e60074e776860:examples/data/angelidis_lung_pseudobulk_counts.mtx.gz
     genes: github:cleartools/scclr@95280146f36d3907dd24ea61e38e60074e776860:examples/data/angelidis_lung_pseudobulk_genes.csv
     barcodes: github:cleartools/scclr@95280146f36d3907dd24ea61e38e60074e776860:examples/data/angelidis_lung_pseudobulk_samples.csv
-  layout: triplet
   columns: {group: age_label, age: age, n_cells: n_cells}
   shape: {genes: 21969, cells: 15}
 
@@ -95,7 +94,7 @@ gasperini_highmoi:
       - github:Katsevich-Lab/sceptre@154835bc3680d4e3cecd1322402c303bbae366b5:data/grna_group_data_frame_highmoi_experimental.rda
       - github:Katsevich-Lab/sceptre@154835bc3680d4e3cecd1322402c303bbae366b5:data/pc_pairs_highmoi_experimental.rda
       - github:Katsevich-Lab/sceptre@154835bc3680d4e3cecd1322402c303bbae366b5:data/discovery_pairs_highmoi_experimental.rda
-  layout: sceptre_high_moi
+  layout: sceptre
   objects:
     counts: response_matrix_highmoi_experimental
     guide_counts: grna_matrix_highmoi_experimental
@@ -125,7 +124,7 @@ papalexi_lowmoi:
     counts:
       - github:Katsevich-Lab/sceptredata@ec722d5df90dfd34ace6cc9a5745ab6a5c2a6731:data/lowmoi_example_data.rda
       - github:Katsevich-Lab/sceptre@154835bc3680d4e3cecd1322402c303bbae366b5:data/covariate_data_frame_lowmoi.rda
-  layout: sceptre_low_moi
+  layout: sceptre
   objects:
     counts: lowmoi_example_data$response_matrix
     guide_counts: lowmoi_example_data$grna_matrix
@@ -181,6 +180,7 @@ pbmc_facs_b:
   from: pbmc_facs
   group: group
   homogeneous: B cell
+  contrast: []
   subset: {group: [B cell]}
   stand_in: [pbmc68k]
 
@@ -231,7 +231,8 @@ adamson:
   data: original
   note: >-
     `assignment` is `single`, `none` or `ambiguous`. `group` is the target of a single guide,
-    `non-targeting` for the three control guides, and else the assignment.
+    `non-targeting` for the three control guides, and else the assignment. Only single guides
+    are in the guide counts, so screen `adamson_single_guide`.
   group: group
   batch: lane
   homogeneous: none
@@ -334,6 +335,7 @@ melanoma_dysfunctional:
   from: melanoma
   sample: patient_id
   batch: amp_batch_id
+  contrast: []
   subset: {group: [dysfunctional], live: [0], processing: [Frozen]}
   qc: *mars_seq_qc
   stand_in: [pbmc_facs_b, pbmc68k]
@@ -596,6 +598,7 @@ angelidis_type2:
   from: angelidis
   group: age
   sample: identifier
+  homogeneous: 3m
   contrast: [24m, 3m]
   subset: {group: [Type_2_pneumocytes]}
   stand_in: [pbmc_facs_b, pbmc68k]

@@ -85,10 +85,16 @@ def is_matrix_market(path: Path) -> bool:
     return _has(_MATRIX_MARKET + _COMPRESSION, path)
 
 
-def likeliest(sources: list[Source]) -> list[Source]:
-    """Without those whose names say normalized, another assay or unfiltered, if others remain."""
+def without_other_values(sources: list[Source]) -> list[Source]:
+    """Without those whose names say normalized or another assay, if others remain."""
     for pattern in (_NORMALIZED, _OTHER_ASSAY):
         sources = [source for source in sources if not _has(pattern, source.matrix)] or sources
+    return sources
+
+
+def likeliest(sources: list[Source]) -> list[Source]:
+    """As `without_other_values`, and with called cells rather than all droplets."""
+    sources = without_other_values(sources)
     filtered = [source for source in sources if _has(r"(?<!un)filtered", source.matrix)]
     if filtered:
         sources = [source for source in sources if not _has("raw|unfiltered", source.matrix)]

@@ -1,0 +1,82 @@
+"""The folder of downloaded files, shared between runs and projects."""
+
+import fcntl
+import hashlib
+import json
+import os
+import re
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from platformdirs import user_cache_path
+
+from scnormbench.paths import atomic_output
+
+Record = dict[str, Any]
+
+DOWNLOADS_AT_ONCE = 2
+
+
+def default_cache() -> Path:
+    chosen = os.environ.get("SCNORMBENCH_CACHE")
+    return Path(chosen).expanduser() if chosen else user_cache_path("scnormbench")
+
+
+def place(cache: Path, url: str) -> Path:
+    """`CACHE/HOST/PATH`, so that a mirror's files are never taken for the original's."""
+    parts = urlsplit(url)
+    path = parts.path + ("index.html" if parts.path.endswith("/") else "")
+    names = [parts.netloc.rpartition("@")[2], *path.split("/"), parts.query]
+    safe = (re.sub(r"[^\w.+=@, -]|^\.", "_", unquote(name)) for name in names if name)
+    return cache.absolute().joinpath(*safe)
+
+
+def beside(path: Path, ending: str) -> Path:
+    return path.with_name(f".{path.name}.{ending}")
+
+
+@contextmanager
+def holding_one_of(*locks: Path) -> Iterator[None]:
+    """Wait for any of the locks. The system frees a lock when its process dies."""
+    while True:
+        for lock in locks:
+            lock.parent.mkdir(parents=True, exist_ok=True)
+            with lock.open("a") as file:
+                try:
+                    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                except BlockingIOError:
+                    continue
+                yield
+                return
+        time.sleep(0.1)
+
+
+def download_slots(cache: Path) -> list[Path]:
+    return [cache / f".slot{number}.lock" for number in range(DOWNLOADS_AT_ONCE)]
+
+
+def known_record(path: Path) -> Record | None:
+    """The size and hash noted for this file, if it has not changed since."""
+    try:
+        noted = json.loads(beside(path, "json").read_text())
+        return noted["record"] if noted["stamp"] == _stamp(path) else None
+    except (OSError, ValueError, KeyError):
+        return None
+
+
+def note_record(path: Path) -> Record:
+    with path.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    record = {"size": path.stat().st_size, "sha256": digest}
+    with atomic_output(beside(path, "json")) as scratch:
+        scratch.write_text(json.dumps({"record": record, "stamp": _stamp(path)}))
+    return record
+
+
+def _stamp(path: Path) -> list[int]:
+    status = path.stat()
+    return [status.st_size, status.st_mtime_ns]

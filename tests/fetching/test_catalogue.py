@@ -1,0 +1,142 @@
+import json
+from pathlib import Path
+
+import jsonschema
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from fetching.deposits import CATALOGUE, publish
+from support import REPOSITORY, material, real_counts
+
+from scnormbench import InputError
+from scnormbench.datasets.qc import apply_qc
+from scnormbench.datasets.selection import select_cells
+from scnormbench.fetching.addresses import geo_folder, to_url
+from scnormbench.fetching.api import assemble, download
+from scnormbench.fetching.layouts.islam import passes_filter
+from scnormbench.methods.storage import write_anndata
+
+# PFlog's entries are one entry with 526 accessions, which a test below shows.
+NAMES = [name for name in CATALOGUE if not name.startswith("pflog_")] + ["pflog_GSM3396177"]
+
+
+def fetched(server, name):
+    entry, table = publish(server, name)
+    records = json.loads(json.dumps(download(name, entry)))
+    return assemble(name, entry, records), table
+
+
+def test_the_catalogue_is_consistent():
+    schema = yaml.safe_load((REPOSITORY / "workflow/schemas/catalogue.schema.yaml").read_text())
+    jsonschema.Draft202012Validator(schema).validate({name: CATALOGUE[name] for name in NAMES})
+    for entry in CATALOGUE.values():
+        *others, last = entry["stand_in"]
+        assert last == "pbmc68k" and set(others) <= set(CATALOGUE)
+        assert "files" in CATALOGUE[entry["from"]] if "from" in entry else "files" in entry
+
+
+def test_pflog_entries_differ_only_in_their_accession():
+    entries = {k.removeprefix("pflog_"): v for k, v in CATALOGUE.items() if k.startswith("pflog_")}
+    addresses = {json.dumps(v["files"]).replace(f"/{k}/", "/") for k, v in entries.items()}
+    assert (len(entries), len(addresses)) == (526, 1)
+    assert sum(entry["checks"][0]["expected"] for entry in entries.values()) == 3_355_675
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_every_entry_goes_from_the_server_to_counts_after_qc(server, tmp_path, name):
+    parent = CATALOGUE[name].get("from", name)
+    entry = CATALOGUE[parent] | CATALOGUE[name]
+    data, table = fetched(server, parent)
+    np.testing.assert_array_equal(data.X.toarray().T, table.to_numpy())
+    write_anndata(data, tmp_path / "counts.h5ad")
+    assert data.uns["provenance"]["sha256"].str.len().eq(64).all()
+    kept = apply_qc(select_cells(data, entry), entry.get("qc"))
+    assert kept.n_obs >= 3 and kept.n_vars >= 0.9 * data.n_vars
+    for key in entry.keys() & {"group", "sample", "batch", "depth", "amount"}:
+        assert entry[key] in kept.obs
+    for label in filter(None, [entry.get("homogeneous"), *entry.get("contrast", ())]):
+        assert label in set(kept.obs[entry["group"]])
+
+
+def test_adamson_joins_on_the_whole_barcode(server):
+    data, _ = fetched(server, "adamson")
+    groups = data.obs["group"].value_counts().to_dict()
+    assert groups == {"G3": 30, "non-targeting": 30, "ambiguous": 3, "none": 57}
+    assert data.obsm["guide_counts"].sum() == 60 * 59
+    assert data.uns["pairs"].to_numpy().tolist() == [["G3", "G3", "positive_control"]]
+    assert "cells with assignment none: found 57, expected 4,622" in data.uns["checks"]
+    assert sum("differs from the copy" in check for check in data.uns["checks"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "batch"), [("gasperini", "prep_batch_1"), ("gasperini_pilot", "SI-GA-E2")]
+)
+def test_gasperini_has_guides_positions_and_pairs(server, name, batch):
+    data, _ = fetched(server, name)
+    assert data.obsm["guide_counts"][:3].toarray().tolist() == [[1, 1, 0], [0, 0, 1], [0, 0, 0]]
+    assert list(data.uns["guides"]["category"]) == ["TSS", "candidate_enhancer", "NTC"]
+    assert list(data.uns["pairs"]["type"]) == ["positive_control", "cis_candidate"]
+    assert list(data.var.iloc[1][["symbol", "chromosome", "start", "stop"]]) == [
+        "G1",
+        "chr1",
+        100,
+        101,
+    ]
+    assert set(data.obs["batch"]) == {batch}
+
+
+def test_labels_of_the_layouts_that_hide_them(server):
+    data, _ = fetched(server, "deng")
+    assert list(data.obs["group"]) == ["16cell", "earlyblast", "midblast", "zy", "8cell"]
+    data, table = fetched(server, "zeisel")
+    assert list(data.obs["group"][:2]) == ["interneurons", "pyramidal CA1"]
+    np.testing.assert_array_equal(data.obsm["spikes"].T, table[:2])
+    data, _ = fetched(server, "islam_gse29087")
+    assert list(data.obs["group"][["H06", "A07"]]) == ["ESC", "MEF"]
+    assert list(data.var_names[data.var["gold"]]) == ["G3", "G5"]
+    data, _ = fetched(server, "pbmc3k")
+    assert list(data.obs["group"]) == ["T", "NK", "B", "myeloid", "platelet"] * 8
+
+
+def test_islams_filter_keeps_the_papers_718_gold_genes():
+    data = real_counts("islam_gse29087")
+    passing = passes_filter(data.X.toarray(), data.obs["group"].to_numpy())
+    assert (passing.sum(), (passing & data.var["gold"]).sum()) == (7896, 718)
+
+
+def test_melanoma_subset_has_the_papers_15537_cells():
+    cells = pd.read_csv(material("data/published/gse123139_cells.tsv.gz"), sep="\t")
+    subset = CATALOGUE["melanoma_t_cells"]["subset"]
+    kept = cells["mc_group"].isin(subset["group"]) & cells["patient_id"].isin(subset["patient_id"])
+    assert kept.sum() == 15537
+
+
+def test_a_wrong_shape_or_order_or_a_lost_file_is_an_error(server):
+    entry, _ = publish(server, "angelidis")
+    records = download("angelidis", entry)
+    with pytest.raises(InputError, match="gives 40 genes, and the catalogue expects 21,969"):
+        assemble("angelidis", CATALOGUE["angelidis"], records)
+    Path(records[1]["path"]).unlink()
+    with pytest.raises(InputError, match="fetch it again"):
+        assemble("angelidis", entry, records)
+    server.add(entry["files"]["labels"], ",celltype\na:a:AAAA,x\na:a:CCCC,y\n")
+    with pytest.raises(InputError, match=r"in their order \(from http.*metadata"):
+        assemble("angelidis", entry, download("angelidis", entry))
+
+
+def test_a_second_address_serves_where_the_first_is_missing(server):
+    entry, _ = publish(server, "pflog_pbmc3k")
+    file = entry["files"]["counts"]
+    server.add(file["else"], next(iter(server.files.values())))
+    server.remove(file["address"])
+    assert "all_genes" in download("pflog_pbmc3k", entry)[0]["address"]
+
+
+def test_addresses():
+    stubs = [geo_folder(name).split("/")[-2] for name in ("GSE939", "GSE3105", "GSM2406681")]
+    assert stubs == ["GSEnnn", "GSE3nnn", "GSM2406nnn"]
+    assert to_url("GSE29087_a.gz") == (
+        "https://ftp.ncbi.nlm.nih.gov/geo/series/GSE29nnn/GSE29087/suppl/GSE29087_a.gz"
+    )
+    assert to_url("github:a/b@c:d/e.rda") == "https://raw.githubusercontent.com/a/b/c/d/e.rda"
