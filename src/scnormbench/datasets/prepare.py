@@ -23,7 +23,9 @@ def prepare(data: AnnData, entry: Mapping[str, Any], rng: np.random.Generator) -
     for role in COLUMN_ROLES:
         if entry.get(role):
             cell_column(data.obs, entry[role])
-    data = apply_qc(_reduced(select_cells(data, entry), entry, rng), None)
+    chosen = _reduced(select_cells(data, entry), entry, rng)
+    data = apply_qc(chosen, None)
+    empty_genes = chosen.n_vars - data.n_vars
     # Normalisr draws its synthetic null from the totals before QC.
     before_qc = {"depths": row_sums(data.X), "gene_totals": row_sums(data.X.T)}
     data = apply_qc(data, entry.get("qc"))
@@ -32,7 +34,8 @@ def prepare(data: AnnData, entry: Mapping[str, Any], rng: np.random.Generator) -
             f"only {data.n_obs} cells and {data.n_vars} genes have counts after QC; "
             f"a benchmark needs at least {MIN_CELLS} cells and {MIN_GENES} genes"
         )
-    data.uns["before_qc"] = before_qc
+    # Centring within a cell averages over empty genes too, so a design may need them back.
+    data.uns["before_qc"] = before_qc | {"empty_genes": empty_genes}
     for label in (entry.get("homogeneous"), *entry.get("contrast", ())):
         if label is not None:
             if not entry.get("group"):
