@@ -24,7 +24,8 @@ def normalize(counts: Counts) -> Normalized:
     # A constant gene's spread is rounding; such a gene becomes 0.
     scale = np.divide(1, spread, out=np.zeros(n_genes), where=spread > 1e-9 * means)
     scaled = Stored(counts.with_data(logs * scale[genes]))
-    return Normalized(counts, Shifted(scaled, np.ones((n_cells, 1)), -(means * scale)[:, None]))
+    values = Shifted(scaled, np.ones((n_cells, 1)), -(means * scale)[:, None])
+    return Normalized(counts, values, gene_info={"subtracted": means, "divided_by": spread})
 
 
 if __name__ == "__main__":
