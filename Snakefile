@@ -1,6 +1,8 @@
 from pathlib import Path
 
-from scnormbench.pipeline import launch
+from snakemake.settings.types import DeploymentMethod
+
+from scnormbench.pipeline import launch, resources
 from scnormbench.pipeline.wiring import Wiring
 
 ROOT = Path(workflow.basedir)
@@ -10,7 +12,8 @@ configfile: ROOT / "config/config.yaml"
 
 
 PLAN = launch.plan_or_exit(config)
-JOBS = Wiring(PLAN)
+USES_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+JOBS = Wiring(PLAN, uses_conda=USES_CONDA)
 
 
 # Every path below, and Snakemake's record of what is up to date, lies in the output folder.
@@ -23,10 +26,10 @@ wildcard_constraints:
 
 
 rule all:
+    default_target: True
     input:
         "report.html",
         JOBS.deliverables(),
-    default_target: True
 
 
 include: "workflow/rules/counts.smk"
@@ -36,6 +39,8 @@ include: "workflow/rules/report.smk"
 
 onstart:
     launch.lock_or_exit(PLAN.out)
+    if USES_CONDA:
+        launch.expose_package(PLAN.out)
 
 
 onsuccess:

@@ -1,4 +1,4 @@
 from scnormbench.pipeline.job import run_job
-from scnormbench.pipeline.jobs.figure import draw_suite
+from scnormbench.pipeline.jobs.figure import write_figures
 
-run_job(draw_suite)
+run_job(write_figures)

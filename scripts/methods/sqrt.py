@@ -2,7 +2,7 @@
 # name = "sqrt"
 # summary = "The square root of the counts, with no depth correction"
 # citation = "Booeshaghi et al., Normalization for negative-binomial count data"
-# scale = "unknown"
+# scale = "sqrt"
 # ///
 from scnormbench.matrix.counts import Counts
 from scnormbench.matrix.values import Stored

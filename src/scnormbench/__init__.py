@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from scnormbench.methods.api import normalize
     from scnormbench.reading.api import read_counts
 
+__version__ = "0.1.0"
 __all__ = ["InputError", "NotApplicable", "de", "normalize", "read_counts"]
 
 # Imported on first use, so that each workflow job pays only for the stages it runs.

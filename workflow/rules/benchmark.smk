@@ -1,15 +1,20 @@
 rule design:
     input:
         counts=rules.counts.output.counts,
+        files=JOBS.setting_files,
         code=JOBS.design_code,
     output:
-        directory("work/cases/{dataset}"),
+        cases=directory("work/cases/{dataset}"),
     log:
         "logs/design/{dataset}.log",
     benchmark:
         "benchmarks/design/{dataset}.tsv"
+    retries: resources.RETRIES
     conda:
         JOBS.environment
+    resources:
+        mem_mb=resources.memory_mb,
+        runtime=resources.minutes,
     params:
         command=JOBS.command("design", JOBS.design),
     shell:
@@ -18,7 +23,7 @@ rule design:
 
 rule normalize:
     input:
-        cases=rules.design.output,
+        cases=rules.design.output.cases,
         code=JOBS.method_code,
     output:
         results=temp(directory("work/normalized/{dataset}/{method}")),
@@ -27,20 +32,24 @@ rule normalize:
         "logs/normalize/{dataset}/{method}.log",
     benchmark:
         "benchmarks/normalize/{dataset}/{method}.tsv"
-    retries: JOBS.memory_retries
+    retries: resources.RETRIES
     conda:
         JOBS.method_environment
+    threads: resources.threads
     resources:
-        attempt=JOBS.attempt,
+        attempt=resources.attempt,
+        mem_mb=resources.memory_mb,
+        runtime=resources.minutes,
     params:
         command=JOBS.command("normalize", JOBS.normalize),
     shell:
-        "{params.command} {input.cases:q} {output:q} {resources.attempt} 2> {log:q}"
+        "NUMBA_NUM_THREADS={threads} {params.command} "
+        "{input.cases:q} {output:q} {resources.attempt} 2> {log:q}"
 
 
 rule score:
     input:
-        cases=rules.design.output,
+        cases=rules.design.output.cases,
         results=rules.normalize.output.results,
         runs=rules.normalize.output.runs,
         code=JOBS.score_code,
@@ -52,8 +61,12 @@ rule score:
         "benchmarks/score/{dataset}/{method}.tsv"
     # Scoring frees the disk that normalized matrices take.
     priority: 1
+    retries: resources.RETRIES
     conda:
         JOBS.environment
+    resources:
+        mem_mb=resources.memory_mb,
+        runtime=resources.minutes,
     params:
         command=JOBS.command("score", JOBS.score),
     shell:
@@ -63,7 +76,7 @@ rule score:
 rule controls:
     input:
         counts=rules.counts.output.counts,
-        cases=rules.design.output,
+        cases=rules.design.output.cases,
         code=JOBS.controls_code,
     output:
         directory("work/controls/{dataset}"),
@@ -71,8 +84,12 @@ rule controls:
         "logs/controls/{dataset}.log",
     benchmark:
         "benchmarks/controls/{dataset}.tsv"
+    retries: resources.RETRIES
     conda:
         JOBS.environment
+    resources:
+        mem_mb=resources.memory_mb,
+        runtime=resources.minutes,
     params:
         command=JOBS.command("controls", JOBS.controls),
     shell:

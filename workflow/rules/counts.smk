@@ -29,8 +29,12 @@ rule counts:
         "logs/counts/{dataset}.log",
     benchmark:
         "benchmarks/counts/{dataset}.tsv"
+    retries: resources.RETRIES
     conda:
         JOBS.environment
+    resources:
+        mem_mb=resources.reading_memory_mb,
+        runtime=resources.minutes,
     params:
         command=JOBS.command("counts", JOBS.counts),
     shell:

@@ -5,8 +5,8 @@ import logging
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.metadata import version
 
+from scnormbench import __version__
 from scnormbench.errors import ExpectedError
 
 COMMANDS = {"run": "run", "normalize": "normalize", "fetch": "fetch", "list": "listing"}
@@ -17,7 +17,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         prog="scnormbench",
         description="Puts single-cell RNA-seq normalizations through every paper's tests.",
     )
-    parser.add_argument("--version", action="version", version=version("scnormbench"))
+    parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, module_name in COMMANDS.items():
         module = import_module(f"scnormbench.cli.{module_name}")

@@ -42,6 +42,8 @@ def apply_method(
         result = function(counts, **parameters)
     else:
         result = _restore_empty_cells(function(counts.subset(occupied), **parameters), counts)
+    if declaration.original_of:
+        result = replace(result, notes=result.notes | {"original_of": declaration.original_of})
     return replace(result, method=declaration.name, scale=declaration.scale)
 
 

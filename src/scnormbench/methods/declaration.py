@@ -19,8 +19,8 @@ from scnormbench.errors import InputError, unknown_name
 from scnormbench.paths import ROOT
 
 # counts: the input itself. linear: proportional to expression. log1p: ln(1 + linear), zero stays
-# zero. log: any other natural-log scale. residual: in standard deviations.
-Scale = Literal["counts", "linear", "log1p", "log", "residual", "unknown"]
+# zero. log: any other natural-log scale. sqrt: the root of linear. residual: in standard deviations.
+Scale = Literal["counts", "linear", "log1p", "log", "sqrt", "residual", "unknown"]
 
 BUILT_IN_FOLDER = ROOT / "scripts" / "methods"
 SUFFIXES = (".py", ".r")
@@ -32,7 +32,7 @@ class Declaration:
     """`parameters` holds defaults; `columns` names the parameters that give a value per cell.
 
     `wraps` names the third-party program that the script calls, if any, and `environment` the
-    conda environment that has it.
+    conda environment that has it. `original_of` names the built-in method that it should match.
     """
 
     script: Path
@@ -45,6 +45,7 @@ class Declaration:
     drops_cells: bool = False
     wraps: str = ""
     environment: str = ""
+    original_of: str = ""
 
     @property
     def is_built_in(self) -> bool:

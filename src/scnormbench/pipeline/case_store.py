@@ -3,11 +3,11 @@
 import json
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import anndata
-import numpy as np
 from anndata import AnnData
 from scipy import sparse
 
@@ -19,6 +19,8 @@ from scnormbench.methods.storage import write_anndata
 
 # Names and identifiers only: any other gene column might hold a truth.
 GENE_COLUMNS = ("symbol", "gene_symbols", "gene_ids", "ensembl", "feature_name")
+SMALL_BYTES = 16_000_000
+KEPT_CASES = 12
 
 
 class CaseWriter:
@@ -57,7 +59,7 @@ class CaseWriter:
         occupied = row_sums(matrix) > 0
         if not occupied.any():
             raise NotApplicable(f"the case {case.name} has no counts")
-        checksum = zlib.crc32(np.ascontiguousarray(matrix.data))
+        checksum = zlib.crc32(matrix.data.tobytes())
         if case.name not in self._checksums:
             self._checksums[case.name] = checksum
             obs, var = case.counts.obs[occupied], case.counts.var
@@ -95,7 +97,19 @@ def read_trials(
         ]
 
 
+def is_small(folder: Path, name: str) -> bool:
+    """Whether a case is worth keeping in memory for the next suite that shares it."""
+    return (folder / "counts" / f"{name}.h5ad").stat().st_size < SMALL_BYTES
+
+
 def _read_counts(folder: Path, name: str) -> Counts:
+    return (_kept_counts if is_small(folder, name) else _load_counts)(folder, name)
+
+
+def _load_counts(folder: Path, name: str) -> Counts:
     data = anndata.read_h5ad(folder / "counts" / f"{name}.h5ad")
     depth = data.obs[DEPTH_COLUMN].to_numpy() if DEPTH_COLUMN in data.obs else None
     return Counts.from_anndata(data, depth)
+
+
+_kept_counts = lru_cache(KEPT_CASES)(_load_counts)

@@ -29,7 +29,7 @@ def _direct_needs(file: Path) -> tuple[Path, ...]:
         # Running the script reports this, as the failure of one method.
         return ()
     needs = []
-    for module in _imports(tree):
+    for module in imported_modules(tree):
         top, *rest = module.split(".")
         base = PACKAGE.joinpath(*rest) if top == PACKAGE.name else file.parent.joinpath(top, *rest)
         needs += [base.parent / f"{base.name}.py", base / "__init__.py"]
@@ -38,7 +38,8 @@ def _direct_needs(file: Path) -> tuple[Path, ...]:
     return tuple(need for need in needs if need.is_file() and not need.name.startswith("."))
 
 
-def _imports(node: ast.AST) -> Iterator[str]:
+def imported_modules(node: ast.AST) -> Iterator[str]:
+    """All that may be a module among the names imported at run time, in functions too."""
     if isinstance(node, ast.Import):
         yield from (alias.name for alias in node.names)
     elif isinstance(node, ast.ImportFrom) and node.module:
@@ -47,4 +48,4 @@ def _imports(node: ast.AST) -> Iterator[str]:
     elif not (isinstance(node, ast.If) and getattr(node.test, "id", "") == "TYPE_CHECKING"):
         for child in ast.iter_child_nodes(node):
             if not isinstance(child, ast.expr):
-                yield from _imports(child)
+                yield from imported_modules(child)

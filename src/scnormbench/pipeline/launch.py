@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from scnormbench.errors import InputError
+from scnormbench.paths import PACKAGE
 from scnormbench.pipeline.job import ERROR_PREFIX
 from scnormbench.pipeline.plan import Plan, make_plan
 from scnormbench.reading.api import input_files
 
+IMPORT_FOLDER = "work/import"
 # What a run writes or removes in its output folder.
 _OWN_FOLDERS = ("work", "figures", "logs", "benchmarks")
 _OWN_FILES = (
@@ -34,6 +36,7 @@ def safe_plan(config: Mapping[str, Any]) -> Plan:
         raise InputError(f"the output folder {out} is, or lies within, a file")
     inputs = [method.declaration.script for method in plan.methods.values()]
     for dataset in plan.datasets.values():
+        inputs += map(Path, dataset.setting_files)
         if "path" in dataset.entry:
             inputs += input_files(dataset.entry["path"], dataset.entry.get("cells"))
     written = [out / name for name in (*_OWN_FOLDERS, *(f"{name}.tsv" for name in _OWN_FILES))]
@@ -60,6 +63,14 @@ def lock_or_exit(out: Path) -> None:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
         _exit(f"another run is writing to {out}; wait for it, or choose another --out")
+
+
+def expose_package(out: Path) -> None:
+    """Let a conda environment import this package, and nothing else that is installed beside it."""
+    link = out / IMPORT_FOLDER / PACKAGE.name
+    link.parent.mkdir(exist_ok=True)
+    link.unlink(missing_ok=True)
+    link.symlink_to(PACKAGE)
 
 
 def print_summary(out: Path) -> None:

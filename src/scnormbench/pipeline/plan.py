@@ -21,6 +21,9 @@ from scnormbench.pipeline.origins import SCOPE_KEYS, Entry, selected_datasets
 from scnormbench.scoring.names import CONTROLS, NONE
 from scnormbench.scoring.registry import find_suite
 
+SUMMARY_FROM_DATASETS = 3
+MOST_DATASET_FIGURES = 12
+
 
 @dataclass(frozen=True)
 class PlannedMethod:
@@ -45,6 +48,11 @@ class PlannedDataset:
     design: dict[str, Any]
     suites: dict[str, dict[str, Any]]
     methods: list[str]
+
+    @property
+    def setting_files(self) -> list[str]:
+        settings = [planned["settings"] for planned in self.suites.values()]
+        return [each[key] for each in settings for key in _file_keys(each)]
 
     @property
     def caption(self) -> str:
@@ -78,12 +86,22 @@ class Plan:
         for key, dataset in self.datasets.items():
             yield from ((key, method) for method in dataset.methods)
 
-    def figures(self, suite: str) -> dict[Path, PlannedDataset]:
-        return {
-            Path("figures", f"{suite}_{key}.png"): dataset
-            for key, dataset in self.datasets.items()
-            if suite in dataset.suites
-        }
+    def figures(self, suite: str) -> dict[Path, list[PlannedDataset]]:
+        """A figure for each of a few data sets, and one across them if there are several."""
+        used = {key: dataset for key, dataset in self.datasets.items() if suite in dataset.suites}
+        figures = {}
+        if len(used) >= SUMMARY_FROM_DATASETS:
+            figures[Path("figures", f"{suite}.png")] = list(used.values())
+        if len(used) <= MOST_DATASET_FIGURES:
+            figures |= {Path("figures", f"{suite}_{key}.png"): [used[key]] for key in used}
+        return figures
+
+
+def joint_caption(datasets: list[PlannedDataset]) -> str:
+    if len(datasets) == 1:
+        return datasets[0].caption
+    stand_ins = sum(dataset.entry["data"] == "stand_in" for dataset in datasets)
+    return f"{len(datasets)} data sets" + (f", {stand_ins} of them stand-ins" if stand_ins else "")
 
 
 def slug(name: str) -> str:
@@ -118,10 +136,15 @@ def make_plan(given: Mapping[str, Any]) -> Plan:
 
 def _with_absolute_paths(config: Config) -> Config:
     def absolute(path: str) -> str:
-        return str(Path(path).expanduser().absolute())
+        return str(Path(str(path)).expanduser().absolute())
 
     def with_keys(mapping: Config, keys: Iterable[str]) -> Config:
         return mapping | {key: absolute(mapping[key]) for key in keys if key in mapping}
+
+    def with_files(owner: Config) -> Config:
+        given = owner.get("suite_settings", {}).items()
+        settings = {suite: with_keys(each, _file_keys(each)) for suite, each in given}
+        return owner | {"suite_settings": settings} if settings else owner
 
     config = with_keys(config, ("out", "data_dir", "path", "cells"))
     defined = config.get("method_definitions", {})
@@ -134,10 +157,15 @@ def _with_absolute_paths(config: Config) -> Config:
         for name, entry in defined.items()
     }
     config["dataset_definitions"] = {
-        name: with_keys(entry, ("path", "cells"))
+        name: with_files(with_keys(entry, ("path", "cells")))
         for name, entry in config.get("dataset_definitions", {}).items()
     }
-    return config
+    return with_files(config)
+
+
+def _file_keys(settings: Mapping[str, Any]) -> list[str]:
+    """A suite's settings that name a user's file."""
+    return [key for key, value in settings.items() if key.endswith("_file") and value]
 
 
 def _plan_method(item: str, config: Config) -> PlannedMethod:
@@ -167,7 +195,7 @@ def _plan_dataset(
     name: str, entry: Entry, config: Config, methods: Mapping[str, PlannedMethod]
 ) -> PlannedDataset:
     def within(key: str) -> list[str]:
-        return [item for item in config[key] if item in entry.get(key, config[key])]
+        return [item for item in config[key] if key not in entry or item in entry[key]]
 
     for suite in [*entry.get("suites", ()), *entry.get("suite_settings", ())]:
         find_suite(suite)
@@ -208,6 +236,9 @@ def _plan_suite(name: str, given: Mapping[str, Any], tests: list[str]) -> dict[s
         if key not in defaults:
             raise unknown_name(f"setting of {name}:", key, [*defaults, "conditions", "tests"])
         check_like_default(f"setting {key!r} of {name}", value, defaults[key])
+    for key in _file_keys(settings):
+        if not Path(settings[key]).is_file():
+            raise InputError(f"setting {key!r} of {name}: there is no file {settings[key]}")
     suite.settings(**settings)
     if suite.tests and not tests:
         return {}

@@ -11,28 +11,44 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
+from scnormbench.methods.declaration import find_method
 from scnormbench.paths import PACKAGE, ROOT
 from scnormbench.pipeline.code import code_of
+from scnormbench.pipeline.launch import IMPORT_FOLDER
 from scnormbench.pipeline.plan import Plan, slug
+from scnormbench.pipeline.resources import RETRIES
 from scnormbench.reading.api import input_files
 
 Wildcards = Any
 Settings = dict[str, Any]
 
+# BLAS adds in an order that depends on its threads, and scores must not depend on --cores.
+ONE_BLAS_THREAD = [f"{library}_NUM_THREADS=1" for library in ("OMP", "OPENBLAS", "MKL")]
+
 
 class Wiring:
     environment = str(ROOT / "envs" / "scnormbench.yaml")
-    memory_retries = 2
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, *, uses_conda: bool = False) -> None:
         self.plan = plan
+        self.uses_conda = uses_conda
 
     def command(
         self, rule: str, settings: Callable[[Wildcards], Settings]
     ) -> Callable[[Wildcards], str]:
-        # -P keeps the script's folder off the import path.
-        start = [sys.executable, "-P", str(_script(rule))]
-        return lambda wildcards: shlex.join([*start, json.dumps(settings(wildcards))])
+        def line(wildcards: Wildcards) -> str:
+            # -P keeps the script's folder off the import path.
+            start = ["env", *ONE_BLAS_THREAD, *self._python(rule, wildcards), "-P"]
+            return shlex.join([*start, str(_script(rule)), json.dumps(settings(wildcards))])
+
+        return line
+
+    def _python(self, rule: str, wildcards: Wildcards) -> list[str]:
+        """A method's own environment need not hold this package, so the job starts outside it."""
+        is_foreign = rule == "normalize" and self.method_environment(wildcards) != self.environment
+        if self.uses_conda and not is_foreign:
+            return [f"PYTHONPATH={self.plan.out / IMPORT_FOLDER}", "python"]
+        return [sys.executable]
 
     def code(self, rule: str, *more: Path, suites: Iterable[str] = ()) -> list[str]:
         modules = [PACKAGE / "suites" / f"{suite}.py" for suite in suites]
@@ -82,6 +98,9 @@ class Wiring:
         suites = self.plan.datasets[wildcards.dataset].suites
         return self.code("design", *self._simulator(wildcards), suites=suites)
 
+    def setting_files(self, wildcards: Wildcards) -> list[str]:
+        return self.plan.datasets[wildcards.dataset].setting_files
+
     def design(self, wildcards: Wildcards) -> Settings:
         dataset = self.plan.datasets[wildcards.dataset]
         columns = {name for key in dataset.methods for name in self.plan.methods[key].columns}
@@ -105,22 +124,19 @@ class Wiring:
             "script": str(method.declaration.script),
             "parameters": method.parameters,
             "time_limit": method.time_limit,
-            "attempts": self.memory_retries + 1,
+            "attempts": RETRIES + 1,
         }
 
-    @staticmethod
-    def attempt(wildcards: Wildcards, attempt: int) -> int:
-        return attempt
-
-    def score_code(self, wildcards: Wildcards, rule: str = "score") -> list[str]:
-        tests = sorted((PACKAGE / "association" / "group_tests").glob("*.py"))
-        return self.code(rule, *tests, suites=self.plan.datasets[wildcards.dataset].suites)
+    def score_code(self, wildcards: Wildcards) -> list[str]:
+        # An original program is scored against our version, which the scoring job then runs.
+        ours = self.plan.methods[wildcards.method].declaration.original_of
+        return self._scoring_code("score", wildcards, *([find_method(ours).script] if ours else []))
 
     def score(self, wildcards: Wildcards) -> Settings:
         return self._scoring(wildcards) | {"method": self.plan.methods[wildcards.method].name}
 
     def controls_code(self, wildcards: Wildcards) -> list[str]:
-        return self.score_code(wildcards, "controls")
+        return self._scoring_code("controls", wildcards)
 
     def controls(self, wildcards: Wildcards) -> Settings:
         return self._scoring(wildcards) | self._source(wildcards)
@@ -138,6 +154,10 @@ class Wiring:
     def _source(self, wildcards: Wildcards) -> Settings:
         dataset = self.plan.datasets[wildcards.dataset]
         return {"entry": dataset.entry, "design": dataset.design} | self._seed
+
+    def _scoring_code(self, rule: str, wildcards: Wildcards, *more: Path) -> list[str]:
+        tests = (PACKAGE / "association" / "group_tests").glob("*.py")
+        return self.code(rule, *tests, *more, suites=self.plan.datasets[wildcards.dataset].suites)
 
     def _scoring(self, wildcards: Wildcards) -> Settings:
         dataset = self.plan.datasets[wildcards.dataset]

@@ -29,7 +29,7 @@ def histograms(part: "FigureBase", sheet: Sheet, **where: str) -> None:
         rows = sheet.rows("histogram", method=method, **where)
         edges = np.linspace(0, 1, len(rows) + 1)
         panel.stairs(rows["density"], edges, fill=True, color=sheet.looks[method].colour)
-        panel.axhline(1, **(GUIDE | {"zorder": 3, "color": "0.2"}))
+        panel.axhline(1, **GUIDE).set(zorder=3, color="0.2")
         panel.set(xlim=(0, 1), ylim=(0, max(2.0, 1.05 * rows["density"].max())))
 
 

@@ -1,5 +1,6 @@
 """A finished run's tables."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -44,14 +45,17 @@ class Results:
         own = {file.stem.removeprefix(f"{suite}."): read_table(file) for file in files}
         return {"scores": self.scores[self.scores["suite"] == suite]} | own
 
-    def sheet(self, suite: str, dataset: str) -> Sheet:
+    def sheet(self, suite: str, datasets: Sequence[str]) -> Sheet:
         tables = {
-            name: table[table["dataset"] == dataset]
+            name: table[table["dataset"].isin(datasets)]
             for name, table in self.suite_tables(suite).items()
         }
         metrics = {metric.name: metric for metric in find_suite(suite).metrics}
         return Sheet(tables, looks(self.methods), metrics)
 
-    def why_unscored(self, suite: str, dataset: str) -> str:
-        rows = self.reasons[(self.reasons["suite"] == suite) & (self.reasons["dataset"] == dataset)]
-        return "; ".join(rows["message"].value_counts().index[:3])
+    def is_scored(self, suite: str, datasets: Sequence[str]) -> bool:
+        return bool((self.sheet(suite, datasets).tables["scores"]["status"] == "ok").any())
+
+    def why_unscored(self, suite: str, datasets: Sequence[str]) -> str:
+        chosen = (self.reasons["suite"] == suite) & self.reasons["dataset"].isin(datasets)
+        return "; ".join(self.reasons.loc[chosen, "message"].value_counts().index[:3])

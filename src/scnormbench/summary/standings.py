@@ -56,7 +56,7 @@ def _anchors(metric: Metric, losses: dict[str, Floats]) -> tuple[float, float]:
     )
     if metric.chance is not None:
         bad = metric.loss(np.array([metric.chance]))[0]
-    return (good, bad) if bad > good else (np.nan, np.nan)
+    return (float(good), float(bad)) if bad > good else (np.nan, np.nan)
 
 
 def _compare(

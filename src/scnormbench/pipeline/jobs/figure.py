@@ -1,30 +1,20 @@
-"""Draw one suite's figure for each data set."""
+"""Draw one suite's figures."""
 
-import textwrap
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
-from scnormbench.pipeline.plan import make_plan
+from scnormbench.pipeline.plan import joint_caption, make_plan
 from scnormbench.plotting.canvas import canvas
-from scnormbench.plotting.panels import WIDTH
-from scnormbench.plotting.style import plain
 from scnormbench.scoring.registry import find_suite
 from scnormbench.summary.results import Results
+from scnormbench.summary.suite_figure import draw_suite, figure_table
 
 
-def draw_suite(*, config: dict[str, Any], name: str) -> None:
-    plan, suite = make_plan(config), find_suite(name)
+def write_figures(*, config: dict[str, Any], name: str) -> None:
+    plan = make_plan(config)
     results = Results(Path(), plan.method_names)
-    for png, dataset in plan.figures(name).items():
-        sheet = results.sheet(name, dataset.name)
-        parts = [table.assign(table=kind) for kind, table in sheet.tables.items() if len(table)]
-        with canvas(png, f"{suite.title}: {dataset.caption}", pd.concat(parts)) as figure:
-            if sheet.conditions:
-                suite.draw(figure, sheet)
-            else:
-                reason = results.why_unscored(name, dataset.name)
-                figure.set_size_inches(WIDTH, 1.2)
-                text = textwrap.fill(f"Nothing could be scored: {reason}", 150)
-                figure.text(0.5, 0.4, plain(text), ha="center", va="center")
+    for png, datasets in plan.figures(name).items():
+        names = [dataset.name for dataset in datasets]
+        title = f"{find_suite(name).title}: {joint_caption(datasets)}"
+        with canvas(png, title, figure_table(results, name, names)) as figure:
+            draw_suite(figure, results, name, names)

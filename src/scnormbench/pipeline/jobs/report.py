@@ -8,15 +8,16 @@ from typing import Any
 
 import yaml
 
+from scnormbench import __version__
 from scnormbench.association.registry import find_test
-from scnormbench.pipeline.plan import Plan, make_plan
+from scnormbench.pipeline.plan import Plan, joint_caption, make_plan
 from scnormbench.scoring.registry import find_suite
 from scnormbench.summary.page import render_page
 from scnormbench.summary.results import Results
 from scnormbench.summary.text import side_by_side, summary_text
 from scnormbench.tables import read_table
 
-PACKAGES = ("scnormbench", "snakemake", "anndata", "numpy", "scipy", "pandas", "numba", "scanpy")
+PACKAGES = ("snakemake", "anndata", "numpy", "scipy", "pandas", "numba", "scanpy")
 
 
 def write_report(*, config: dict[str, Any]) -> None:
@@ -38,7 +39,8 @@ def write_report(*, config: dict[str, Any]) -> None:
         },
         methods=list(plan.methods.values()),
         tests=[find_test(name) for name in sorted(tests)],
-        versions={"Python": platform.python_version()} | {name: version(name) for name in PACKAGES},
+        versions={"scnormbench": __version__, "Python": platform.python_version()}
+        | {name: version(name) for name in PACKAGES},
         seed=config["seed"],
         config=yaml.safe_dump(
             {k: v for k, v in config.items() if v != {}},
@@ -52,9 +54,10 @@ def write_report(*, config: dict[str, Any]) -> None:
 
 def _suite_section(plan: Plan, results: Results, name: str) -> dict[str, Any]:
     figures, unscored = {}, {}
-    for png, dataset in plan.figures(name).items():
-        if results.sheet(name, dataset.name).conditions:
-            figures[png] = dataset.caption
+    for png, datasets in plan.figures(name).items():
+        names = [dataset.name for dataset in datasets]
+        if results.is_scored(name, names):
+            figures[png] = joint_caption(datasets)
         else:
-            unscored[dataset.caption] = results.why_unscored(name, dataset.name)
+            unscored[joint_caption(datasets)] = results.why_unscored(name, names)
     return {"suite": find_suite(name), "figures": figures, "unscored": unscored}

@@ -1,5 +1,6 @@
 """Score one method's results on one data set."""
 
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from scnormbench.errors import MethodFailed, NotApplicable
 from scnormbench.matrix.counts import Counts
 from scnormbench.methods.result import Normalized
 from scnormbench.methods.storage import read_compact
+from scnormbench.pipeline.case_store import KEPT_CASES, is_small
 from scnormbench.pipeline.scoring import score_suites, write_card
 from scnormbench.scoring.scorecard import Scorecard
 from scnormbench.scoring.suite import Suite
@@ -28,12 +30,14 @@ def score_method(
     seed: int,
 ) -> None:
     run_of = read_table(runs).set_index("case")
+    read_and_keep = lru_cache(KEPT_CASES)(read_compact)
 
     def supply(_: Suite, case: str, counts: Counts, __: AnnData) -> tuple[Normalized, Cost]:
         run = run_of.loc[case]
         if run["status"] != "ok":
             raise (MethodFailed if run["status"] == "failed" else NotApplicable)(run["message"])
-        result = read_compact(results / f"{case}.h5ad", counts)
+        read = read_and_keep if is_small(cases, case) else read_compact
+        result = read(results / f"{case}.h5ad", counts)
         return result, Cost(run["method_seconds"], run["peak_mb"])
 
     card = Scorecard()

@@ -1,0 +1,16 @@
+# /// scnormbench
+# name = "sctransform_v2_original"
+# summary = "R's sctransform v2, for comparison with ours"
+# scale = "residual"
+# wraps = "R sctransform"
+# original_of = "sctransform_v2"
+# ///
+script <- gsub("~+~", " ", sub("--file=", "", grep("^--file=", commandArgs(), value = TRUE)), fixed = TRUE)
+source(file.path(dirname(script), "..", "r", "exchange.R"))
+suppressPackageStartupMessages({
+  library(sctransform)
+  library(glmGamPoi)
+})
+counts <- read_counts()
+set.seed(as.numeric(Sys.getenv("SCNORMBENCH_SEED", "0")) %% .Machine$integer.max)
+write_values(timed(vst(counts, vst.flavor = "v2", verbosity = 0))$y)

@@ -1,0 +1,12 @@
+# /// scnormbench
+# name = "tmm_original"
+# summary = "R's edgeR TMM, for comparison with ours"
+# scale = "log1p"
+# wraps = "R edgeR"
+# original_of = "tmm"
+# ///
+script <- gsub("~+~", " ", sub("--file=", "", grep("^--file=", commandArgs(), value = TRUE)), fixed = TRUE)
+source(file.path(dirname(script), "..", "r", "exchange.R"))
+suppressPackageStartupMessages(library(edgeR))
+counts <- as.matrix(read_counts())
+write_size_factors(timed(colSums(counts) * calcNormFactors(counts)))

@@ -1,0 +1,57 @@
+"""Threads, memory and run time for a job, from the size of its input."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+# A job that is killed runs again with twice the memory and time.
+RETRIES = 2
+BASE_MB, BASE_MINUTES = 1500, 20
+# A count takes 8 bytes in a case's file. A job also holds it, and the result, in double
+# precision by cell and by gene.
+MB_PER_CASE_MB = 6
+# Compressed text is the densest form in which counts arrive.
+MB_PER_RAW_MB = 12
+MB_PER_MINUTE = 10
+MB_PER_THREAD, MOST_THREADS = 100, 8
+
+
+def memory_mb(wildcards: Any, input: Any, attempt: int) -> int:
+    return _grown(BASE_MB + MB_PER_CASE_MB * max(_matrix_sizes(input), default=0), attempt)
+
+
+def reading_memory_mb(wildcards: Any, input: Any, attempt: int) -> int:
+    return _grown(BASE_MB + MB_PER_RAW_MB * _raw_size(input), attempt)
+
+
+def minutes(wildcards: Any, input: Any, attempt: int) -> int:
+    megabytes = sum(_matrix_sizes(input)) + _raw_size(input)
+    return _grown(BASE_MINUTES + megabytes / MB_PER_MINUTE, attempt)
+
+
+def threads(wildcards: Any, input: Any) -> int:
+    return min(MOST_THREADS, 1 + int(max(_matrix_sizes(input), default=0) / MB_PER_THREAD))
+
+
+def attempt(wildcards: Any, attempt: int) -> int:
+    return attempt
+
+
+def _grown(amount: float, attempt: int) -> int:
+    return round(amount * 2 ** (attempt - 1))
+
+
+def _matrix_sizes(inputs: Any) -> list[float]:
+    """In MB. Snakemake asks again once the files exist."""
+    if cases := inputs.get("cases"):
+        files = list(Path(str(cases), "counts").glob("*.h5ad"))
+    else:
+        files = [Path(inputs.get("counts") or "")]
+    return [file.stat().st_size / 1e6 for file in files if file.is_file()]
+
+
+def _raw_size(inputs: Any) -> float:
+    files = [file for file in map(Path, inputs.get("data") or ()) if file.is_file()]
+    if files and files[0].parent == Path("work/downloads"):
+        return sum(record["size"] for record in json.loads(files[0].read_text())) / 1e6
+    return sum(file.stat().st_size for file in files) / 1e6

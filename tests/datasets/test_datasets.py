@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+from support import reference_counts, toy_counts
+
+import scnormbench as snb
+from scnormbench.datasets.embedded import pbmc68k
+from scnormbench.datasets.prepare import DEPTH_COLUMN, prepare
+from scnormbench.datasets.qc import apply_qc
+from scnormbench.designs.thinning import thin
+from scnormbench.simulation.null import synthetic_null
+
+RNG = np.random.default_rng
+
+
+def test_the_embedded_counts_are_the_reference_input():
+    expected, ours = reference_counts("pbmc68k"), pbmc68k()
+    assert (ours.X != expected.X).nnz == 0
+    assert list(ours.obs["group"]) == list(expected.obs["group"])
+
+
+def test_normalisr_qc_keeps_what_the_authors_package_keeps():
+    assert apply_qc(pbmc68k(), "normalisr").shape == (539, 642)
+
+
+def test_qc_that_leaves_nothing_names_its_thresholds():
+    with pytest.raises(snb.InputError, match=r"QC leaves nothing.*needs 1e\+06 counts"):
+        apply_qc(toy_counts(), {"cell_counts": 1e6})
+
+
+def test_a_missing_column_lists_those_that_exist():
+    with pytest.raises(snb.InputError, match=r"no cell column 'type'.*true_factor, group"):
+        prepare(toy_counts(), {"group": "type"}, RNG(0))
+
+
+def test_thinning_keeps_the_asked_share_also_of_genes_outside_the_matrix():
+    counts = toy_counts()
+    counts.obs[DEPTH_COLUMN] = 4.0 * np.ravel(counts.X.sum(axis=1))
+    keep = np.where(counts.obs["group"] == "a", 0.25, 1)
+    thinned = thin(counts, keep, RNG(0))
+    assert (thinned.X[keep == 1] != counts.X[keep == 1]).nnz == 0
+    assert thinned.X[keep < 1].sum() / counts.X[keep < 1].sum() == pytest.approx(0.25, abs=0.01)
+    ratio = thinned.obs[DEPTH_COLUMN] / counts.obs[DEPTH_COLUMN]
+    np.testing.assert_allclose(ratio, keep, atol=0.03)
+
+
+def test_the_synthetic_null_has_the_templates_depths_and_the_asked_noise():
+    matrix, log_shares = synthetic_null(
+        RNG(0), np.array([1000.0, 4000]), np.arange(1.0, 401), n_cells=500, n_genes=200, sigma=0.5
+    )
+    assert set(np.ravel(matrix.sum(axis=1))) == {500, 2000}
+    np.testing.assert_allclose(np.exp(log_shares).sum(axis=1), 1, rtol=1e-5)
+    assert log_shares.std(axis=0).mean() == pytest.approx(0.5, abs=0.01)

@@ -1,0 +1,115 @@
+"""Users' scripts, sound and broken, in the job that runs them."""
+
+import re
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support import REPOSITORY, toy_counts
+
+import scnormbench as snb
+from scnormbench.matrix.counts import Counts
+from scnormbench.methods import declaration
+from scnormbench.methods.storage import read_compact
+from scnormbench.pipeline.jobs.normalize import normalize_cases
+from scnormbench.tables import read_table
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+needs_r = pytest.mark.skipif(not shutil.which("Rscript"), reason="needs Rscript")
+
+FRAME = """import os, sys, time, anndata, numpy as np
+data = anndata.read_h5ad(sys.argv[1])
+data.X = data.X.toarray()
+{}
+data.write_h5ad(sys.argv[2])
+"""
+
+
+def run(folder, source, name="mine.py", parameters=None, time_limit=120, attempt=1):
+    (folder / name).write_text(source)
+    (folder / "cases" / "counts").mkdir(parents=True)
+    for case in ("a", "b"):
+        toy_counts(30, 40).write_h5ad(folder / "cases" / "counts" / f"{case}.h5ad")
+    normalize_cases(
+        *(folder / "cases", folder / "out", folder / "runs.tsv", Path(str(attempt))),
+        script=str(folder / name),
+        parameters=parameters or {},
+        time_limit=time_limit,
+        attempts=3,
+        seed=1,
+    )
+    return read_table(folder / "runs.tsv")
+
+
+def stored(folder):
+    return read_compact(folder / "out" / "b.h5ad", Counts.from_anndata(toy_counts(30, 40)))
+
+
+def documented(language):
+    page = (REPOSITORY / "docs" / "own-method.md").read_text()
+    return re.search(rf"```{language}\n(.*?)```", page, re.DOTALL)[1]
+
+
+@pytest.mark.parametrize(
+    ("language", "name"), [("python", "mine.py"), pytest.param("r", "mine.R", marks=needs_r)]
+)
+def test_the_documented_example_with_a_parameter(language, name, tmp_path):
+    runs = run(tmp_path, documented(language), name, {"total": 1e6})
+    assert list(runs["status"]) == ["ok", "ok"], runs["message"][0]
+    expected = snb.normalize(toy_counts(30, 40), "log1p_cpm").values.block()
+    np.testing.assert_allclose(stored(tmp_path).values.block(), expected)
+    assert stored(tmp_path).scale == "log1p"
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("1 / 0", "ZeroDivisionError"),
+        ("def broken(:", "SyntaxError"),
+        ("sys.exit('no luck')", "no luck"),
+        ("sys.exit(0)", "no output"),
+        ("os._exit(7)", "status 7"),
+        ("data.X = data.X * np.nan", "NaN"),
+        ("data = data[:-2].copy()", "28 of the 30 cells"),
+        ("data.obs_names = data.obs_names + 'x'", "not the input's"),
+        ("data = data.T.copy()", "40 cells for the input's 30"),
+        ("data.X = None", "no values"),
+        ("open(sys.argv[2], 'w').write('text'); sys.exit()", "cannot be read"),
+    ],
+)
+def test_a_broken_script_is_a_failed_row(line, message, tmp_path):
+    runs = run(tmp_path, FRAME.format(line))
+    assert list(runs["status"]) == ["failed", "failed"]
+    assert message in runs["message"][1]
+
+
+def test_a_script_that_hangs_is_stopped(tmp_path):
+    runs = run(tmp_path, FRAME.format("time.sleep(600)"), time_limit=0.5)
+    assert list(runs["status"]) == ["failed", "failed"]
+    assert "time limit" in runs["message"][1]
+
+
+def test_a_killed_script_fails_only_on_the_last_attempt(tmp_path_factory):
+    killed = FRAME.format("os.kill(os.getpid(), 9)")
+    with pytest.raises(SystemExit, match="retried"):
+        run(tmp_path_factory.mktemp("first"), killed)
+    assert "memory" in run(tmp_path_factory.mktemp("last"), killed, attempt=3)["message"][0]
+
+
+def test_a_fault_in_a_built_in_method_stops_the_run(tmp_path, monkeypatch):
+    monkeypatch.setattr(declaration, "BUILT_IN_FOLDER", tmp_path.resolve())
+    with pytest.raises(SystemExit, match="fault in scnormbench"):
+        run(tmp_path, FRAME.format("1 / 0"))
+
+
+def test_dropped_and_reordered_genes_and_cells_are_matched_by_name(tmp_path):
+    run(tmp_path, FRAME.format("data = data[::-1, ::-2].copy()"))
+    result = stored(tmp_path)
+    np.testing.assert_array_equal(result.values.block(), toy_counts(30, 40).X[:, 1::2].toarray())
+    assert result.scale == "unknown"
+
+
+@needs_r
+def test_an_r_error_is_a_failed_row_with_its_message(tmp_path):
+    assert "no luck" in run(tmp_path, "stop('no luck')", "mine.R")["message"][0]

@@ -1,0 +1,107 @@
+"""The whole workflow, once, with awkward names and a method that fails."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+import yaml
+from support import REPOSITORY, toy_counts
+
+from scnormbench.tables import read_table
+
+DATASET = """<img src=x onerror="document.title='run'"> $\\x$ data"""
+METHOD = """=mine</script><b>"it's"</b>"""
+SCRIPT = """import sys, anndata
+data = anndata.read_h5ad(sys.argv[1])
+data.X = data.X.sqrt()
+data[:, 10:].copy().write_h5ad(sys.argv[2])
+"""
+CONFIG = {
+    "datasets": [DATASET],
+    "dataset_definitions": {DATASET: {"path": "my counts.h5ad", "group": "group"}},
+    "methods": ["log1p_cp10k", METHOD, "./broken.py"],
+    "method_definitions": {METHOD: {"method": "./my method.py"}},
+    "suites": ["null_de", "depth"],
+    "tests": ["linear"],
+    "design": {"partitions": 4, "replicates": 2, "null_cells": 200},
+    "out": "my results",
+}
+
+
+def scnormbench(folder, *arguments):
+    command = [sys.executable, "-m", "scnormbench", *arguments]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True)
+
+
+def snakemake(folder, *arguments):
+    command = [sys.executable, "-m", "snakemake", "-s", REPOSITORY / "Snakefile", *arguments]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True)
+
+
+def test_a_run_from_start_to_report(tmp_path):
+    folder = tmp_path / "a folder"
+    folder.mkdir()
+    toy_counts().write_h5ad(folder / "my counts.h5ad")
+    (folder / "my method.py").write_text(SCRIPT)
+    (folder / "broken.py").write_text("raise ValueError('no luck')")
+    (folder / "config.yaml").write_text(yaml.safe_dump(CONFIG))
+    out = folder / "my results"
+
+    first = scnormbench(folder, "run", "--config", "config.yaml", "--cores", "2")
+    assert first.returncode == 0, first.stderr
+    assert "Ranking" in first.stdout
+    assert "failed: ValueError: no luck" in first.stdout
+    scores = read_table(out / "scores.tsv")
+    assert " ".join(scores) == (
+        "suite dataset data condition method test metric stratum value low high status"
+    )
+    assert set(scores["dataset"]) == {DATASET}
+    assert set(scores.loc[scores["method"] == "broken", "status"]) == {"failed"}
+    coverage = scores.query("suite == 'depth' and metric == 'coverage'").set_index("method")
+    assert coverage.loc[METHOD, "value"] == pytest.approx(290 / 300, abs=0.001)
+    assert list(read_table(out / "runs.tsv")["status"]) == ["ok", "ok", "failed"]
+    assert len(list(out.glob("figures/*"))) == 3 * 3
+    assert not list(out.glob("work/normalized/*/*"))
+    check_in_browser(out / "report.html", tmp_path / "browser")
+
+    dry_run = ("--configfile", "config.yaml", "--dry-run")
+    assert "Nothing to be done" in snakemake(folder, *dry_run).stdout
+    (folder / "my method.py").write_text(SCRIPT.replace("sqrt", "log1p"))
+    planned = snakemake(folder, *dry_run).stdout
+    assert planned.count("rule normalize:") == planned.count("rule score:") == 1
+    assert "rule design:" not in planned
+    assert "rule report:" in planned
+
+
+def check_in_browser(report, profile):
+    if not (browser := shutil.which("chromium")):
+        return
+    command = [
+        *(browser, "--headless", "--disable-gpu", "--disable-quic", "--no-first-run"),
+        *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
+        *("--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={profile}"),
+        *["--no-sandbox"] * (os.geteuid() == 0),
+        *("--dump-dom", report.as_uri()),
+    ]
+    page = subprocess.run(command, capture_output=True, text=True, check=True, timeout=300).stdout
+    assert "<title>scnormbench report</title>" in page
+    assert """<td class="">=mine&lt;/script&gt;&lt;b&gt;"it's"&lt;/b&gt;</td>""" in page
+    assert '<img src="x"' not in page
+
+
+def test_input_that_is_not_counts_is_one_message(tmp_path):
+    counts = toy_counts()
+    counts.X = counts.X.log1p()
+    counts.write_h5ad(tmp_path / "logged.h5ad")
+    finished = scnormbench(tmp_path, "run", "logged.h5ad", "--suites", "depth")
+    errors = [line for line in finished.stderr.splitlines() if "error" in line.lower()]
+    assert finished.returncode != 0
+    assert len(errors) == 1 and "normalized" in errors[0]
+    assert "Traceback" not in finished.stderr
+
+
+def test_the_workflow_passes_snakemakes_lint(tmp_path):
+    finished = snakemake(tmp_path, "--lint")
+    assert finished.returncode == 0, finished.stderr
