@@ -73,6 +73,7 @@ zeisel_subset:
     spikes: zeisel$ercc.matrix
     molecules: zeisel$trueMol
     cells: {group: zeisel$labels, total_umi_all_genes: zeisel$library.size}
+  cell_names: ^X?(.*)
   shape: {genes: 1000, cells: 1464}
 
 gasperini_highmoi:
@@ -141,7 +142,7 @@ pbmc3k:
   citation: 10x Genomics, 3k PBMCs; copy in Fred-Hutch-Innovation-Lab/FHIL.SC.utils
   data: stand_in
   note: >-
-    `group` is derived from clusters and markers, not published, and a few cells get another
+    `group` is derived from clusters and markers, not published, and a cell may get another
     label than in the folder of this name. Do not score clustering against it.
   group: group
   homogeneous: T
@@ -158,6 +159,7 @@ pbmc_facs:
   title: Ten bead-enriched blood cell populations, 10x v1
   citation: Zheng et al. 2017; subset from stephenslab/fastglmpca
   data: stand_in
+  note: Nine repeated symbols and eight barcodes end in -1 in the download, and in .1 in the folder.
   group: group
   homogeneous: B cell
   contrast: [B cell, T cell]

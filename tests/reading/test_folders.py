@@ -29,6 +29,7 @@ FOLDERS = {
     | {"outs/filtered_feature_bc_matrix.h5": "", "outs/metrics_summary.csv": "a\n1\n"},
     "geo suffix": {k.replace(".", "_donor1.", 1): v for k, v in VERSION_2.items()},
     "raw and filtered": triplet(TABLE, "GSM1_filtered_") | triplet(TABLE * 2, "GSM1_raw_"),
+    "table among others": {"metastasis.csv": TABLE.to_csv(), "tpm.csv": "", "umap.csv": ""},
     "plain named gz": {f"{name}.gz": content for name, content in VERSION_2.items()},
     "kallisto": {
         "cells_x_genes.mtx": market(TABLE.T),

@@ -17,7 +17,6 @@ from scnormbench.reading.filenames import (
     likeliest,
     stem,
     with_names,
-    without_other_values,
 )
 from scnormbench.reading.locating import abridged
 
@@ -40,16 +39,12 @@ def choose(deposit: Deposit, pattern: str | None, samples: Collection[str] = ())
         ]
     if not sources:
         wanted = f"matches {pattern!r}" if pattern else "looks like a count matrix"
-        names = abridged(list(map(str, paths)), 30)
+        held = abridged(list(map(str, paths)), 30)
         raise InputError(
-            f"no file of {deposit.accession} {wanted}; it has {names}. Choose with --file PATTERN"
+            f"no file of {deposit.accession} {wanted}; it has {held}. Choose with --file PATTERN"
         )
-    sources = without_other_values(sources)
-    owners = dict.fromkeys(source.accession for source in sources)
-    sources = [
-        s for owner in owners for s in likeliest([s for s in sources if s.accession == owner])
-    ]
-    if absent := sorted(set(samples) - set(owners)):
+    sources = likeliest(sources)
+    if absent := sorted(set(samples) - {source.accession for source in sources}):
         raise InputError(f"{deposit.accession} has no matrix for {abridged(absent)}")
     if _is_ambiguous(sources, pattern):
         names = [str(source.matrix) for source in sources]

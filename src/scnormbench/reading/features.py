@@ -20,6 +20,7 @@ _TALLIES = (
     r"X?__\w+|N_(unmapped|multimapping|noFeature|ambiguous)|Unassigned_\w+|"
     r"no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique"
 )
+_LABELS = r"(?i:clusters?|batch|group|label|cell[ _.]?type)"
 _SPIKE = r"ERCC[-_.]\d{5}.*"
 _GENE_TYPES = ("Gene Expression", "GEX", "RNA")
 _OTHER_TYPES = ("Antibody Capture", "CRISPR Guide Capture", "Multiplexing Capture", "Peaks")
@@ -29,9 +30,9 @@ def tidy(parsed: Parsed, source: object, *, keep_spikes: bool) -> Parsed:
     _split_feature_types(parsed, source)
     for side, keep in (("obs", parsed.keep_cells), ("var", parsed.keep_genes)):
         names = getattr(parsed, side).index
-        other = _matches(names, f"{_TOTALS}|{_TALLIES}")
+        other = _matches(names, f"{_TOTALS}|{_TALLIES}|{_LABELS}")
         if other.any():
-            parsed.notes.append(f"dropped the tallies {abridged(list(names[other]), 5)}")
+            parsed.notes.append(f"dropped as no gene or cell: {abridged(list(names[other]), 5)}")
         if (blank := np.asarray(names == "")).any():
             if blank.all() or side == "obs":
                 raise InputError(f"{source} has {blank.sum()} row(s) or column(s) without a name")

@@ -17,10 +17,13 @@ _CELL_LISTS = ("barcodes?", "cell_?(names?|ids?)", "cell_metadata", "cells?", "m
 _FILLER = r"matrix|counts?|exprs?|expression|sparse|dge|umis?"
 # They lie beside a count matrix and are not one.
 _COMPANIONS = r"^(spikes|grnas?|pairs)\.|molecule_info|^UniqueAndMult|^(un)?spliced\.|^ambiguous\."
+_COUNTS = r"counts?(?![a-z])|umi|matrix|expr|_x_"
+_LISTS = r"(barcodes|features|genes|^cells)\.(tsv|csv|txt)"
 _DESCRIPTIONS = (
-    r"meta|annot|readme|filelist|summary|metrics|cluster|pheno|identities|coldata|design|"
+    r"meta(?![a-z])|annot|readme|filelist|summary|metrics|cluster|pheno|identities|coldata|design|"
     r"cell_?types?|labels|umap|tsne|positions"
 )
+_DROPLETS = r"raw|unfiltered"
 _NORMALIZED = r"tpm|cpm|[fr]pkm|(?<!un)(?<!non)(?<!non[-_])norm(?!al(?!i))|(?<![a-z])log|scaled"
 _OTHER_ASSAY = r"(?<![a-z])(adt|hto|cite|atac|peaks?|vdj|tcr|bcr)(?![a-z])|contig|clonotype|fragm"
 
@@ -59,7 +62,8 @@ def is_archive(path: Path) -> bool:
 
 def is_description(path: Path) -> bool:
     """Whether this looks like a table about cells, not of counts."""
-    return _has(_TABLE + _COMPRESSION, path) and _has(_DESCRIPTIONS, path)
+    describes = _has(_DESCRIPTIONS, path) and not _has(_COUNTS, path)
+    return _has(_TABLE + _COMPRESSION, path) and (describes or _has("meta_?data", path))
 
 
 def find_matrices(paths: Iterable[Path]) -> list[Source]:
@@ -71,12 +75,10 @@ def find_matrices(paths: Iterable[Path]) -> list[Source]:
     sources = [with_names(path, paths) for path in markets.values()]
     lists = {path for source in sources for path in source.files}
     for path in usable:
-        is_list = path in lists or _has(rf"(barcodes|features|genes|^cells){_TABLE}(?<!ults)", path)
-        is_table = _has(_TABLE + _COMPRESSION, path) and not is_description(path)
-        is_list = is_list and not _has("count|umi|_x_", path)
-        if _has(_CONTAINER + _COMPRESSION, path) or (
-            is_table and not is_list and path not in lists and not is_matrix_market(path)
-        ):
+        is_list = path in lists or (_has(_LISTS, path) and not _has(_COUNTS, path))
+        is_table = _has(_TABLE + _COMPRESSION, path) and not is_matrix_market(path)
+        is_counts = is_table and not (is_list or is_description(path))
+        if is_counts or _has(_CONTAINER + _COMPRESSION, path):
             sources.append(Source(path))
     return sources
 
@@ -85,20 +87,17 @@ def is_matrix_market(path: Path) -> bool:
     return _has(_MATRIX_MARKET + _COMPRESSION, path)
 
 
-def without_other_values(sources: list[Source]) -> list[Source]:
-    """Without those whose names say normalized or another assay, if others remain."""
+def likeliest(sources: list[Source]) -> list[Source]:
+    """Without those whose names say normalized, another assay or all droplets, if others remain."""
     for pattern in (_NORMALIZED, _OTHER_ASSAY):
         sources = [source for source in sources if not _has(pattern, source.matrix)] or sources
-    return sources
-
-
-def likeliest(sources: list[Source]) -> list[Source]:
-    """As `without_other_values`, and with called cells rather than all droplets."""
-    sources = without_other_values(sources)
-    filtered = [source for source in sources if _has(r"(?<!un)filtered", source.matrix)]
-    if filtered:
-        sources = [source for source in sources if not _has("raw|unfiltered", source.matrix)]
-    return sources or filtered
+    called = [source for source in sources if _has(r"(?<!un)filtered", source.matrix)]
+    owners = {source.accession for source in called}
+    return [
+        source
+        for source in sources
+        if source in called or source.accession not in owners or not _has(_DROPLETS, source.matrix)
+    ]
 
 
 def with_names(matrix: Path, neighbours: list[Path]) -> Source:

@@ -23,8 +23,9 @@ log = logging.getLogger("scnormbench")
 def read_path(path: Path, options: Options, cells: Path | None = None) -> Parsed:
     sources = find_sources(path)
     parsed = read_sources(sources, options)
-    if len(sources) == 1 and path not in (sources[0].matrix, sources[0].matrix.parent):
-        parsed.notes.append(f"read {sources[0].matrix.relative_to(path)}")
+    chosen = str(sources[0].matrix.relative_to(path))
+    if len(sources) == 1 and chosen != "." and not chosen.startswith("matrix.mtx"):
+        parsed.notes.append(f"read {chosen}")
     table = cells or default_cell_table(path, sources)
     if table and table.resolve() != (sources[0].cells or path).resolve():
         labels = read_labels(table, parsed.obs.index)

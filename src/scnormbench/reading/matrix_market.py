@@ -101,7 +101,7 @@ def _as_file(block: bytes, header: Header) -> sparse.coo_array:
     """SciPy's fast parser takes whole files only, so the block is given a header of its own."""
     block = block.strip()
     lines = block.count(b"\n") + 1
-    if b"e+" in block:
-        raise ValueError("an index may be in exponent form")
+    if re.search(rb"e\+\d+[ \t]+\d", block):
+        raise ValueError("an index is in exponent form")
     start = b"%%%%MatrixMarket matrix coordinate real general\n%d %d %d\n" % (*header.shape, lines)
     return mmread(io.BytesIO(b"".join((start, block, b"\n"))), spmatrix=False)

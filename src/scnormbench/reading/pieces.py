@@ -1,4 +1,4 @@
-"""Building a sparse matrix from pieces, in little more memory than the result takes."""
+"""Building a sparse matrix from pieces, in about twice the memory of the result."""
 
 from typing import Any
 

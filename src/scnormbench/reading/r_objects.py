@@ -32,15 +32,28 @@ _PASSED_OVER = (
 )
 
 
+class _DataOnly(rdata.conversion.SimpleConverter):
+    """Workspaces and Seurat objects hold functions too, on most of which rdata fails."""
+
+    def _convert_next(self, data: Any) -> Any:
+        is_code = hasattr(data, "info") and data.info.type.name in ("CLO", "BCODE", "PROM", "LANG")
+        return None if is_code else super()._convert_next(data)
+
+
 def load_objects(path: Path) -> dict[str, Any]:
     """By name. The one object of an .rds is named after its file."""
     with reading(path), open_bytes(path) as stream, warnings.catch_warnings():
         warnings.simplefilter("ignore")  # rdata warns of each class that it has no type for.
         content = stream.read()
         is_workspace = content.startswith(b"RD")
-        tree = rdata.parser.parse_data(content, extension=".rda" if is_workspace else ".rds")
-        del content
-        objects = rdata.conversion.convert(tree, default_encoding="utf-8")
+        try:
+            tree = rdata.parser.parse_data(content, extension=".rda" if is_workspace else ".rds")
+            objects = _DataOnly(default_encoding="utf-8").convert(tree)
+        except NotImplementedError as error:
+            raise InputError(
+                f"{path} holds a kind of object that needs R ({error}); "
+                "save the count matrix alone with saveRDS"
+            ) from error
     return {str(k): v for k, v in objects.items()} if is_workspace else {stem(path): objects}
 
 

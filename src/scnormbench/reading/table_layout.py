@@ -13,8 +13,9 @@ from scnormbench.reading.rows import SAMPLED_LINES, Rows, clean, is_label_headin
 EDGE = 12
 _NUMERIC_ANNOTATION = re.compile(
     r"(?i)chr(om(osome)?)?|start|end|stop|strand|width|(gene|exon|eff(ective)?)?[ _.]?length|"
-    r"(entrez|ncbi)[ _.]?(gene)?[ _.]?(id)?|gene[ _.]?id|gc([ _.]content)?|"
-    r"(seurat_|assigned_)?clusters?|batch|group|label|plate|replicate|n(Count|Feature)_RNA"
+    r"(entrez|ncbi)[ _.]?(gene)?[ _.]?(id)?|gene[ _.]?id|gc[ _.]content|"
+    r"(seurat_|assigned_)?clusters?|batch|group|label|plate|replicate|n(Count|Feature)_RNA|"
+    r"n_(genes|counts)|percent[._]mt|pct_counts_\w+|leiden|louvain|donor|cell[ _.]?type"
 )
 
 
