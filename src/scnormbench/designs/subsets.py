@@ -1,0 +1,45 @@
+"""Parts of a data set that are treated as data sets of their own."""
+
+import numpy as np
+from anndata import AnnData
+
+from scnormbench.arrays import ALL, Ints, Selection
+from scnormbench.datasets.prepare import DEPTH_COLUMN
+from scnormbench.errors import NotApplicable
+from scnormbench.matrix.counts import Counts, row_sums
+
+FEWEST = 10
+
+
+def as_counts(data: AnnData) -> Counts:
+    """The matrix as a method gets it, with the cells' whole depths where they are known."""
+    depth = data.obs[DEPTH_COLUMN].to_numpy() if DEPTH_COLUMN in data.obs else None
+    return Counts.from_anndata(data, depth)
+
+
+def at_most(number: int, among: int, rng: np.random.Generator) -> Ints:
+    """Positions drawn without replacement, in order."""
+    return np.sort(rng.permutation(among)[:number])
+
+
+def part(data: AnnData, cells: Selection = ALL, genes: Selection = ALL) -> AnnData:
+    return AnnData(
+        data.X[cells][:, genes], obs=data.obs.iloc[cells].copy(), var=data.var.iloc[genes].copy()
+    )
+
+
+def with_own_depth(data: AnnData) -> AnnData:
+    """Forget that the cells have counts outside this matrix."""
+    return AnnData(data.X, obs=data.obs.drop(columns=DEPTH_COLUMN, errors="ignore"), var=data.var)
+
+
+def occupied(data: AnnData) -> tuple[Ints, Ints]:
+    """The cells and the genes that have a count."""
+    cells, genes = np.flatnonzero(row_sums(data.X)), np.flatnonzero(row_sums(data.X.T))
+    if min(len(cells), len(genes)) < FEWEST:
+        raise NotApplicable(f"only {len(cells)} cells and {len(genes)} genes are left with counts")
+    return cells, genes
+
+
+def without_empty(data: AnnData) -> AnnData:
+    return part(data, *occupied(data))
