@@ -35,6 +35,7 @@ rule all:
 include: "workflow/rules/counts.smk"
 include: "workflow/rules/benchmark.smk"
 include: "workflow/rules/report.smk"
+include: "workflow/rules/advice.smk"
 
 
 onstart:

@@ -10,7 +10,7 @@ PACKAGE = REPOSITORY / "src" / "scnormbench"
 FLOW = [
     *("errors", "arrays", "seeds", "paths", "tables", "matrix", "reading", "fetching"),
     *("simulation", "datasets", "designs", "methods", "association", "screens", "networks"),
-    *("scoring", "plotting", "suites", "advice", "summary", "pipeline", "cli"),
+    *("scoring", "plotting", "suites", "summary", "advice", "pipeline", "cli"),
 ]
 
 

@@ -10,7 +10,17 @@ from scnormbench.paths import atomic_output
 _FORMULA_START = r"^(?=[=+\-@])"
 _QUOTED_FORMULA_START = r"^'(?=[=+\-@])"
 # Names such as "1" or "NA" must come back as the text they were.
-_TEXT_COLUMNS = ("dataset", "condition", "method", "test", "stratum", "message", "gene", "cell")
+_TEXT_COLUMNS = (
+    "dataset",
+    "condition",
+    "method",
+    "test",
+    "stratum",
+    "message",
+    "gene",
+    "cell",
+    "contrast",
+)
 
 
 def write_table(table: pd.DataFrame, path: Path) -> None:

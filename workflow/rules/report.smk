@@ -70,6 +70,7 @@ rule report:
         tables=rules.gather.output,
         overview=rules.overview.output,
         figures=[png for suite in PLAN.suites for png in JOBS.figures(suite, ".png")],
+        advice=JOBS.advice(),
         descriptions=JOBS.for_datasets(rules.counts.output.description),
         code=JOBS.code("report", suites=PLAN.suites),
     output:

@@ -96,6 +96,7 @@ $defs:
       replicates: {$ref: "#/$defs/count"}
       scored_genes: {type: integer, minimum: 10}
       min_detection: {type: number, minimum: 0, exclusiveMaximum: 1}
+      max_cells: {type: integer, minimum: 100}
       null_cells: {type: integer, minimum: 100}
       null_genes: {type: integer, minimum: 10}
       null_sigma: {type: number, exclusiveMinimum: 0, maximum: 5}

@@ -74,13 +74,13 @@ def _follow(output: Iterable[str], log: Path, *, verbose: bool) -> list[str]:
             elif line.startswith("Nothing to be done"):
                 print("Nothing to be done: the results are up to date.", file=sys.stderr)
             elif progress := _PROGRESS.search(line):
+                done, total = int(progress[1] or 0), int(progress[2] or progress[3])
                 if bar is None:
-                    interval = 0.1 if sys.stderr.isatty() else 30
-                    total = int(progress[2] or progress[3])
-                    bar = tqdm(
-                        total=total, unit="job", mininterval=interval, leave=False, smoothing=0
-                    )
-                bar.update(int(progress[1] or 0) - bar.n)
+                    bar = tqdm(total=total, unit="job", leave=False, smoothing=0, disable=None)
+                bar.update(done - bar.n)
+                # Without a terminal there is no bar, so give a line for each tenth.
+                if bar.disable and 10 * done % total < 10:
+                    print(f"{done} of {total} jobs done", file=sys.stderr)
             lines.append(line)
     if bar is not None:
         bar.close()

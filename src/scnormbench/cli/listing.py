@@ -1,6 +1,8 @@
 """`scnormbench list`."""
 
 from argparse import ArgumentParser, Namespace
+from collections import Counter
+from typing import Any
 
 HELP = "list the methods, tests, suites and data sets"
 
@@ -19,7 +21,7 @@ def run(arguments: Namespace) -> int:
         "methods": {name: find_method(name).summary for name in built_in_scripts()},
         "tests": {name: test.summary for name, test in all_tests().items()},
         "suites": {name: find_suite(name).title for name in suite_names()},
-        "datasets": {name: entry.get("title", "") for name, entry in known_datasets().items()},
+        "datasets": _folded(known_datasets()),
     }
     for kind, described in kinds.items():
         if arguments.kind in (None, kind):
@@ -28,3 +30,10 @@ def run(arguments: Namespace) -> int:
                 f"{kind}:", *(f"  {n:{width}}  {text}" for n, text in described.items()), sep="\n"
             )
     return 0
+
+
+def _folded(entries: dict[str, dict[str, Any]]) -> dict[str, str]:
+    """A collection of data sets takes one line."""
+    sizes = Counter(entry["collection"] for entry in entries.values() if "collection" in entry)
+    single = {name: e.get("title", "") for name, e in entries.items() if "collection" not in e}
+    return single | {name: f"a collection of {size} data sets" for name, size in sizes.items()}

@@ -53,7 +53,10 @@ def run(arguments: Namespace) -> int:
     options = ["--cores", str(plan.config.get("cores", os.cpu_count()))]
     if arguments.profile:
         shipped = ROOT / "workflow" / "profiles" / arguments.profile
-        options += ["--profile", str(shipped if shipped.is_dir() else Path(arguments.profile).absolute())]
+        options += [
+            "--profile",
+            str(shipped if shipped.is_dir() else Path(arguments.profile).absolute()),
+        ]
     options += ["--dry-run"] * arguments.dry_run
     status = run_snakemake(plan, options, verbose=arguments.verbose or arguments.dry_run)
     if status == 0 and not arguments.dry_run:
@@ -64,12 +67,15 @@ def run(arguments: Namespace) -> int:
 def _config(arguments: Namespace) -> dict[str, Any]:
     from scnormbench.pipeline.config import merge, read_yaml, shipped
 
-    config = shipped("config")
+    config: dict[str, Any] = {}
     if arguments.config:
         places = [
             ROOT / "config" / folder / f"{arguments.config}.yaml" for folder in (".", "papers")
         ]
         found = next((place for place in places if place.is_file()), Path(arguments.config))
-        config = merge(config, read_yaml(found))
+        config = read_yaml(found)
     flags = {key: getattr(arguments, key) for key in CONFIG_KEYS}
-    return merge(config, {key: value for key, value in flags.items() if value is not None})
+    config = merge(config, {key: value for key, value in flags.items() if value is not None})
+    return merge(
+        merge(shipped("config"), shipped("own_data") if config.get("path") else {}), config
+    )

@@ -8,6 +8,7 @@ from anndata import AnnData
 
 from scnormbench.arrays import Floats, Ints
 from scnormbench.errors import NotApplicable
+from scnormbench.matrix.counts import row_sums
 
 BINS = 10
 
@@ -34,6 +35,14 @@ class Case:
             index=counts.var_names[scored],
         )
         return cls(name, counts, AnnData(obs=pd.DataFrame(index=counts.obs_names), var=var))
+
+    def without_empty_cells(self) -> "Case":
+        occupied = row_sums(self.counts.X) > 0
+        if not occupied.any():
+            raise NotApplicable(f"the case {self.name} has no counts")
+        if occupied.all():
+            return self
+        return Case(self.name, self.counts[occupied].copy(), self.truth[occupied].copy())
 
 
 def detection_rates(counts: AnnData) -> Floats:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -10,6 +11,7 @@ from anndata import AnnData
 
 from scnormbench.arrays import Bools
 from scnormbench.datasets.prepare import prepare
+from scnormbench.datasets.qc import apply_qc
 from scnormbench.datasets.selection import as_labels, has_label, label_text
 from scnormbench.datasets.simulated import simulate
 from scnormbench.errors import NotApplicable
@@ -30,17 +32,27 @@ class Design:
     null_cells: int
     null_genes: int
     null_sigma: float
+    max_cells: int | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Source:
     """Counts after QC, which no design may change, with the data set's definition."""
 
-    data: AnnData
+    whole: AnnData
     entry: Mapping[str, Any]
     design: Design
     seed: int
     _shared: dict[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def data(self) -> AnnData:
+        """The cells to benchmark on: all, or a random `max_cells` of them."""
+        most = self.design.max_cells
+        if most is None or self.whole.n_obs <= most:
+            return self.whole
+        chosen = np.sort(self.stream("max_cells").choice(self.whole.n_obs, most, replace=False))
+        return apply_qc(self.whole[chosen].copy(), None)
 
     def stream(self, *purpose: str | int) -> np.random.Generator:
         return random_stream(self.seed, *purpose)

@@ -14,7 +14,7 @@ from scipy import sparse
 from scnormbench.datasets.prepare import DEPTH_COLUMN
 from scnormbench.designs.case import Case
 from scnormbench.errors import NotApplicable
-from scnormbench.matrix.counts import Counts, row_sums
+from scnormbench.matrix.counts import Counts
 from scnormbench.methods.storage import write_anndata
 
 # Names and identifiers only: any other gene column might hold a truth.
@@ -55,22 +55,17 @@ class CaseWriter:
         (self._folder / "index.json").write_text(json.dumps(self._index))
 
     def _write(self, case: Case, truth_name: str) -> tuple[str, str]:
+        case = case.without_empty_cells()
         matrix = sparse.csr_matrix(case.counts.X)
-        occupied = row_sums(matrix) > 0
-        if not occupied.any():
-            raise NotApplicable(f"the case {case.name} has no counts")
         checksum = zlib.crc32(matrix.data.tobytes())
         if case.name not in self._checksums:
             self._checksums[case.name] = checksum
-            obs, var = case.counts.obs[occupied], case.counts.var
-            visible = AnnData(
-                matrix[occupied], obs=obs.filter(self._columns), var=var.filter(GENE_COLUMNS)
-            )
+            obs, var = case.counts.obs, case.counts.var
+            visible = AnnData(matrix, obs=obs.filter(self._columns), var=var.filter(GENE_COLUMNS))
             write_anndata(visible, self._folder / "counts" / f"{case.name}.h5ad")
         elif self._checksums[case.name] != checksum:
             raise ValueError(f"two different cases are both named {case.name}")
-        truth = case.truth if occupied.all() else case.truth[occupied].copy()
-        write_anndata(truth, self._folder / "truth" / f"{truth_name}.h5ad")
+        write_anndata(case.truth, self._folder / "truth" / f"{truth_name}.h5ad")
         return case.name, truth_name
 
 

@@ -24,6 +24,7 @@ _OWN_FILES = (
     "ranking",
     "claims",
     "recommendation",
+    "candidates",
     "de",
 )
 

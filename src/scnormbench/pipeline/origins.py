@@ -31,7 +31,8 @@ def selected_datasets(config: Config) -> dict[str, Entry]:
     for key in config.keys() & USER_KEYS:
         raise InputError(f"{key} describes a matrix of your own, but no path to one is given")
     finder = _Finder(config)
-    return {name: finder.available(name) for name in config["datasets"]}
+    names = [member for name in config["datasets"] for member in finder.members(name)]
+    return {name: finder.available(name) for name in names}
 
 
 class _Finder:
@@ -44,6 +45,14 @@ class _Finder:
         self.folder = Path(config["data_dir"]).expanduser() if "data_dir" in config else None
         if self.folder and not self.folder.is_dir():
             raise InputError(f"data_dir {self.folder} is not a folder")
+
+    def members(self, name: str) -> list[str]:
+        """A collection's data sets, which take on what the config defines for it."""
+        members = [key for key, entry in self.entries.items() if entry.get("collection") == name]
+        for member in members:
+            self.entries[member] = merge(self.entries.get(name, {}), self.entries[member])
+        # Their stand-ins would all be the same.
+        return (members[:1] if self.stand_ins else members) or [name]
 
     def available(self, name: str) -> Entry:
         entry = self.complete(name)

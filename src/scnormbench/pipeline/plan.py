@@ -21,6 +21,7 @@ from scnormbench.pipeline.origins import SCOPE_KEYS, Entry, selected_datasets
 from scnormbench.scoring.names import CONTROLS, NONE
 from scnormbench.scoring.registry import find_suite
 
+ADVICE_SUITE = "own_de"
 SUMMARY_FROM_DATASETS = 3
 MOST_DATASET_FIGURES = 12
 
@@ -81,6 +82,10 @@ class Plan:
     @property
     def method_names(self) -> list[str]:
         return [method.name for method in self.methods.values()]
+
+    @property
+    def gives_advice(self) -> bool:
+        return ADVICE_SUITE in self.suites and len(self.datasets) == 1
 
     def pairs(self) -> Iterator[tuple[str, str]]:
         for key, dataset in self.datasets.items():

@@ -20,6 +20,11 @@ def memory_mb(wildcards: Any, input: Any, attempt: int) -> int:
     return _grown(BASE_MB + MB_PER_CASE_MB * max(_matrix_sizes(input), default=0), attempt)
 
 
+def confirming_memory_mb(wildcards: Any, input: Any, attempt: int) -> int:
+    """Several replicates of the whole matrix are held at once."""
+    return 3 * memory_mb(wildcards, input, attempt)
+
+
 def reading_memory_mb(wildcards: Any, input: Any, attempt: int) -> int:
     return _grown(BASE_MB + MB_PER_RAW_MB * _raw_size(input), attempt)
 

@@ -67,7 +67,7 @@ class Wiring:
         """Listed in the target, so that one that was deleted is made again."""
         figures = [f for s in self.plan.suites for f in self.figures(s, ".png", ".pdf", ".tsv")]
         tables = ["scores.tsv", "replicates.tsv", "reasons.tsv", "runs.tsv", "ranking.tsv"]
-        return ["summary.txt", *tables, "figures/overview.png", *figures]
+        return ["summary.txt", *tables, "figures/overview.png", *figures, *self.advice()]
 
     def fetch_code(self) -> list[str]:
         return self.code("fetch")
@@ -140,6 +140,28 @@ class Wiring:
 
     def controls(self, wildcards: Wildcards) -> Settings:
         return self._scoring(wildcards) | self._source(wildcards)
+
+    def own_counts(self, _: Wildcards) -> str:
+        (counts,) = self.for_datasets("work/counts/{dataset}.h5ad")
+        return counts
+
+    def diagnose(self, _: Wildcards) -> Settings:
+        (dataset,) = self.plan.datasets.values()
+        return {"entry": dataset.entry, "caption": dataset.caption}
+
+    def recommend_code(self) -> list[str]:
+        scripts = [method.declaration.script for method in self.plan.methods.values()]
+        return self.code("recommend", *scripts, suites=self.plan.suites)
+
+    def comparison_files(self) -> list[str]:
+        if not any(dataset.entry.get("group") for dataset in self.plan.datasets.values()):
+            return []
+        return ["de.tsv", *(f"figures/de{suffix}" for suffix in (".png", ".pdf", ".tsv"))]
+
+    def advice(self) -> list[str]:
+        files = ["work/findings.json", "work/recipes.json", "figures/diagnosis.png"]
+        tables = ["recommendation.tsv", "candidates.tsv"]
+        return [*files, *tables, *self.comparison_files()] if self.plan.gives_advice else []
 
     def whole_run(self, _: Wildcards) -> Settings:
         return {"config": {key: value for key, value in self.plan.config.items() if key != "cores"}}

@@ -75,11 +75,13 @@ class Trial:
         """The same draws for every method."""
         return random_stream(self.seed, "trial", self.condition, self.replicate, purpose)
 
-    def compare(self, groups: Bools, covariates: Floats | None = None) -> Effects:
+    def compare(
+        self, groups: Bools, covariates: Floats | None = None, samples: Ints | None = None
+    ) -> Effects:
         """Run the test on the scored genes, for each column of `groups`."""
         assert self.test is not None, "the suite declares no test"
         return self.test.run(
-            Comparison(self.outcome.result, groups, self.outcome.genes, covariates)
+            Comparison(self.outcome.result, groups, self.outcome.genes, covariates, samples)
         )
 
     def affordable(self, groups: Bools) -> Bools:

@@ -1,8 +1,11 @@
 """The words that end a run in the terminal."""
 
-from collections.abc import Iterable
+import textwrap
+from collections.abc import Iterable, Mapping
 
 import pandas as pd
+
+from scnormbench.scoring.names import NONE
 
 LISTED_PROBLEMS = 12
 
@@ -19,6 +22,16 @@ def summary_text(ranking: pd.DataFrame, runs: pd.DataFrame, captions: Iterable[s
     lines += [f"{r.method} on {r.dataset}: {r.status}: {r.message}" for r in shown.itertuples()]
     if len(shown) < len(problems):
         lines.append(f"and {len(problems) - len(shown)} more that do not apply: see runs.tsv")
+    return "\n".join(lines) + "\n"
+
+
+def advice_text(recommendation: pd.DataFrame, recipes: Mapping[str, str]) -> str:
+    lines = ["", "Recommended"]
+    for row in recommendation.drop_duplicates("goal").itertuples():
+        pair = (row.method or "none") + ("" if row.test in ("", NONE) else f" with {row.test}")
+        lines += [f"  {row.goal}: {pair}", textwrap.indent(textwrap.fill(row.reason, 92), "    ")]
+    for title, code in recipes.items():
+        lines += ["", f"{title}:", textwrap.indent(code, "  ")]
     return "\n".join(lines) + "\n"
 
 

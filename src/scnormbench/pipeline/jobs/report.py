@@ -14,7 +14,7 @@ from scnormbench.pipeline.plan import Plan, joint_caption, make_plan
 from scnormbench.scoring.registry import find_suite
 from scnormbench.summary.page import render_page
 from scnormbench.summary.results import Results
-from scnormbench.summary.text import side_by_side, summary_text
+from scnormbench.summary.text import advice_text, side_by_side, summary_text
 from scnormbench.tables import read_table
 
 PACKAGES = ("snakemake", "anndata", "numpy", "scipy", "pandas", "numba", "scanpy")
@@ -25,10 +25,16 @@ def write_report(*, config: dict[str, Any]) -> None:
     results = Results(Path(), plan.method_names)
     ranking = read_table(Path("ranking.tsv"))
     captions = [dataset.caption for dataset in plan.datasets.values()]
-    Path("summary.txt").write_text(summary_text(ranking, results.runs, captions), "utf-8")
+    advice = _advice() if plan.gives_advice else None
+    text = summary_text(ranking, results.runs, captions)
+    Path("summary.txt").write_text(
+        text + (advice_text(advice["recommendation"], advice["recipes"]) if advice else ""), "utf-8"
+    )
     tests = {test for d in plan.datasets.values() for s in d.suites.values() for test in s["tests"]}
     page = render_page(
         results=results,
+        advice=advice,
+        has_comparison=any(d.entry.get("group") for d in plan.datasets.values()),
         ranking=side_by_side(ranking),
         suites={name: _suite_section(plan, results, name) for name in plan.suites},
         datasets={
@@ -50,6 +56,15 @@ def write_report(*, config: dict[str, Any]) -> None:
         ),
     )
     Path("report.html").write_text(page, "utf-8")
+
+
+def _advice() -> dict[str, Any]:
+    return {
+        "recommendation": read_table(Path("recommendation.tsv")),
+        "candidates": read_table(Path("candidates.tsv")),
+        "findings": json.loads(Path("work/findings.json").read_text()),
+        "recipes": json.loads(Path("work/recipes.json").read_text()),
+    }
 
 
 def _suite_section(plan: Plan, results: Results, name: str) -> dict[str, Any]:

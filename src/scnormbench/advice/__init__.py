@@ -1,0 +1,1 @@
+"""What to use on a user's own matrix: diagnosis, recommendation and the genes it finds."""

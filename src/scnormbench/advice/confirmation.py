@@ -1,0 +1,62 @@
+"""Scoring a shortlisted pair again on all cells, as small biases grow with their number."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Any
+
+from scnormbench.advice.gate import Candidate, candidates
+from scnormbench.advice.running import Runner
+from scnormbench.association.registry import find_test
+from scnormbench.designs.case import Case
+from scnormbench.designs.source import Source
+from scnormbench.scoring.engine import score_condition
+from scnormbench.scoring.registry import find_suite
+from scnormbench.scoring.scorecard import KEY_COLUMNS, Scorecard
+from scnormbench.scoring.trial import Cost, Outcome
+
+
+class Confirmer:
+    """`source` and `settings` give the suite's only condition at full size."""
+
+    def __init__(
+        self, suite: str, source: Source, settings: Mapping[str, Any], run: Runner
+    ) -> None:
+        self._suite, self._source, self._run = find_suite(suite), source, run
+        self._settings = self._suite.settings(**settings)
+        ((self._condition, self._design),) = self._suite.conditions.items()
+        self._latest: dict[str, list[Outcome]] = {}
+
+    @cached_property
+    def _cases(self) -> list[Case]:
+        cases = [
+            case for case in self._design(self._source, self._settings) if isinstance(case, Case)
+        ]
+        return [case.without_empty_cells() for case in cases]
+
+    def __call__(self, pair: Candidate) -> Candidate | None:
+        """None if the pair cannot be scored at this size."""
+        card = Scorecard()
+        key = dict.fromkeys(KEY_COLUMNS, "") | {"method": pair.method, "condition": self._condition}
+        trials = self._trials(pair.method)
+        score_condition(
+            card,
+            key,
+            self._suite,
+            trials,
+            [find_test(pair.test)],
+            self._settings,
+            self._source.seed,
+        )
+        cells = self._cases[0].counts.n_obs
+        return next(
+            iter(candidates(card.tables()["replicates"], cells, [pair.method], [pair.test])), None
+        )
+
+    def _trials(self, method: str) -> Iterator[tuple[Outcome]]:
+        # The next pair often differs only in its test.
+        if method not in self._latest:
+            results = ((self._run(method, case.counts), case.truth) for case in self._cases)
+            self._latest = {
+                method: [Outcome.align(r, truth, r.counts, Cost()) for r, truth in results]
+            }
+        yield from ((outcome,) for outcome in self._latest[method])

@@ -1,0 +1,91 @@
+"""The user's own comparison, run with a chosen pair, and the code that repeats it."""
+
+import json
+import shlex
+from collections.abc import Mapping
+from itertools import product
+from typing import Any
+
+import pandas as pd
+from anndata import AnnData
+
+from scnormbench.advice.running import Runner
+from scnormbench.association.api import de
+from scnormbench.association.registry import find_test
+from scnormbench.designs.contrasts import MIN_GENE_CELLS, Study
+from scnormbench.scoring.calibration import LEVEL
+
+COLUMNS = ["contrast", "gene", "logfc", "p", "q", "method", "test"]
+
+
+def differential_expression(
+    data: AnnData, study: Study, run: Runner, method: str, test: str, cases: list[str]
+) -> pd.DataFrame:
+    """The genes that the test takes, smallest p first within each contrast."""
+    result = run(method, data[study.cells, study.genes].copy())
+    labels = study.labels.loc[result.counts.obs.index]
+    options = {
+        "covariates": labels[["batch"]] if "batch" in labels else None,
+        "sample": labels["sample"] if find_test(test).by_sample else None,
+    }
+    parts = []
+    for case in cases:
+        table = de(result, labels["group"] == case, test, **options)
+        table = table[table["tested"]] if "tested" in table else table
+        ordered = table.sort_values("p", kind="stable").reset_index()
+        parts.append(ordered.assign(contrast=study.title(case), method=method, test=test))
+    return pd.concat(parts)[COLUMNS]
+
+
+def agreement(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """For each two pairs, the genes that both call in one direction, out of those either calls."""
+    called = {name: table[table["q"] <= LEVEL] for name, table in tables.items()}
+    calls = {name: set(zip(t["gene"], t["logfc"] > 0, strict=True)) for name, t in called.items()}
+    rows = [
+        (first, second, len(calls[first] & calls[second]), len(calls[first] | calls[second]))
+        for first, second in product(calls, repeat=2)
+    ]
+    return pd.DataFrame(rows, columns=["first", "second", "both", "either"])
+
+
+def python_lines(
+    data: AnnData,
+    study: Study,
+    entry: Mapping[str, Any],
+    reading: Mapping[str, Any],
+    method: str,
+    parameters: Mapping[str, Any],
+    test: str,
+) -> str:
+    """Repeats the first contrast. `reading` holds the arguments of `read_counts`."""
+    obs = data.obs[study.cells]
+    chosen = [
+        f"counts.obs[{entry[role]!r}].isin({obs[entry[role]].unique().tolist()!r})"
+        for role in study.labels
+        if not data.obs[entry[role]].isin(obs[entry[role]]).all()
+    ]
+    selection = f"{' & '.join(chosen) or ':'}, counts.X.getnnz(axis=0) >= {MIN_GENE_CELLS}"
+    values = obs.loc[study.in_case(study.cases[0]), entry["group"]].unique().tolist()
+    options = {"test": test, "covariates": entry.get("batch")}
+    options["sample"] = entry["sample"] if find_test(test).by_sample else None
+    normalizing = _keywords({"method": method, **parameters, "depth": entry.get("depth")})
+    case = f"result.counts.obs[{entry['group']!r}].isin({values!r})"
+    return (
+        "import scnormbench as snb\n"
+        f"counts = snb.read_counts({_keywords(reading)})\n"
+        f"result = snb.normalize(counts[{selection}], {normalizing})\n"
+        f"table = snb.de(result, {case}, {_keywords(options)})"
+    )
+
+
+def normalize_command(
+    reading: Mapping[str, Any], method: str, parameters: Mapping[str, Any]
+) -> str:
+    words = ["scnormbench", "normalize", reading["path"], "--method", method]
+    words += [f"--{key}={value}" for key, value in reading.items() if key != "path"]
+    words += [f"--set={name}={json.dumps(value)}" for name, value in parameters.items()]
+    return shlex.join([*words, "--out", "normalized.h5ad"])
+
+
+def _keywords(arguments: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name}={value!r}" for name, value in arguments.items() if value is not None)

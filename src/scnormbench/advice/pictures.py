@@ -1,0 +1,96 @@
+"""The figures of the diagnosis and of the user's own comparison."""
+
+from collections.abc import Mapping
+from itertools import cycle
+from math import ceil
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure, FigureBase
+
+from scnormbench.plotting import panels
+from scnormbench.plotting.style import COLOURS, GUIDE, plain
+from scnormbench.scoring.calibration import LEVEL
+
+VOLCANOES_IN_A_ROW = 4
+LABELLED_GENES = 5
+
+
+def draw_diagnosis(figure: Figure, tables: Mapping[str, pd.DataFrame]) -> None:
+    groups = tables["groups"]
+    roles = [role for role in ("batch", "sample") if role in tables]
+    height = 1.2 + 0.2 * len(groups)
+    depths, summary, *crossed = panels.sections(
+        figure,
+        ("Depth", max(2.6, height)),
+        ("Size, sparsity and overdispersion by group", height),
+        *[(f"Cells of each group in each {role}", height + 0.5) for role in roles],
+    )
+    knee, spread = depths.subplots(1, 2)
+    knee.loglog(tables["ranks"]["rank"], tables["ranks"]["depth"], color="0.2")
+    knee.set(xlabel="Cells, from the deepest", ylabel="Counts")
+    colours = [colour for colour, _ in zip(cycle(COLOURS), groups["group"])]
+    for row, (group, colour) in enumerate(zip(groups["group"], colours, strict=True)):
+        own = tables["depths"][tables["depths"]["group"] == group]
+        marks = np.interp([0.05, 0.25, 0.5, 0.75, 0.95], own["quantile"], own["depth"])
+        spread.plot(marks[[0, 4]], [row] * 2, color=colour)
+        spread.plot(marks[[1, 3]], [row] * 2, color=colour, linewidth=7, solid_capstyle="butt")
+        spread.plot(marks[2], row, "|", color="white", ms=7, mew=1.5)
+    spread.set(xlabel="Counts in a cell: median, middle 50% and 90%", xlim=(0, None))
+    labels = {
+        "cells": "Cells",
+        "median_genes": "Genes detected, median",
+        "zeros": "Share of zeros",
+        "overdispersion": "Overdispersion α",
+    }
+    bars = summary.subplots(1, len(labels), sharey=True)
+    for panel, (column, label) in zip(bars, labels.items(), strict=True):
+        panel.barh(range(len(groups)), groups[column], color=colours)
+        panel.set_xlabel(label)
+    for panel in (spread, bars[0]):
+        panel.set_yticks(range(len(groups)), map(plain, groups["group"]))
+        panel.set_ylim(len(groups) - 0.5, -0.5)
+    for part, role in zip(crossed, roles, strict=True):
+        _draw_counts(part, tables[role].pivot(index="group", columns="level", values="cells"))
+
+
+def _draw_counts(part: FigureBase, table: pd.DataFrame) -> None:
+    panel = part.subplots()
+    panel.imshow(
+        table.fillna(0), cmap="Blues", aspect="auto", vmin=0, vmax=1.8 * table.max(axis=None)
+    )
+    panel.set_yticks(range(len(table)), [plain(str(name)) for name in table.index])
+    panel.set_xticks([])
+    if table.shape[1] <= 30:
+        names = [plain(str(name)) for name in table.columns]
+        panel.set_xticks(range(len(names)), names, rotation=30, ha="right")
+        for (row, column), value in np.ndenumerate(table.fillna(0).to_numpy(int)):
+            panel.text(column, row, str(value), ha="center", va="center", size=7)
+
+
+def draw_results(figure: Figure, genes: pd.DataFrame, agreement: pd.DataFrame) -> None:
+    contrasts = list(genes.groupby("contrast", sort=False))
+    columns = min(len(contrasts), VOLCANOES_IN_A_ROW)
+    rows = ceil(len(contrasts) / columns)
+    both = agreement.pivot(index="first", columns="second", values="both")
+    order = agreement["first"].unique()
+    volcanoes, overlap = panels.sections(
+        figure,
+        (f"Genes called at a false discovery rate of {LEVEL:.0%}", 0.3 + 3.0 * rows),
+        (f"Genes that two calibrated pairs both call: {contrasts[0][0]}", 1.3 + 0.25 * len(both)),
+    )
+    for number, (contrast, table) in enumerate(contrasts):
+        panel = volcanoes.add_subplot(rows, columns, number + 1)
+        table = table.assign(height=-np.log10(np.maximum(table["p"], 1e-300)))
+        called = table["q"] <= LEVEL
+        for chosen, colour in ((table[~called], "0.7"), (table[called], COLOURS[1])):
+            panel.plot(
+                chosen["logfc"], chosen["height"], ".", ms=3, mew=0, color=colour, rasterized=True
+            )
+        first = ", ".join(table.loc[called, "gene"].head(LABELLED_GENES))
+        panel.axvline(0, **GUIDE)
+        panel.set(xlabel="Natural log fold change", ylabel="−log10 p")
+        panel.set_title(
+            plain(f"{contrast}: {called.sum()} of {len(table)} genes\n{first}"), size=8, wrap=True
+        )
+    _draw_counts(overlap, both.loc[order, order])

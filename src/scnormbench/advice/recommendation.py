@@ -1,0 +1,114 @@
+"""The rows of `recommendation.tsv`: for each goal what to use, and why."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from scnormbench.advice.gate import Candidate, in_order_of_merit
+from scnormbench.scoring.names import NONE
+from scnormbench.summary.standings import ranking
+
+COLUMNS = ["dataset", "goal", "rank", "method", "test", "score", "reason"]
+USUAL_METHOD = "log1p_cp10k"
+USUAL_TEST = {"de": "wilcoxon", "coexpression": "linear"}
+NAMED_TIES = 3
+
+Row = dict[str, object]
+Confirm = Callable[[Candidate], Candidate | None]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`rows` start with the recommended pair; `scored` is every measurement behind them."""
+
+    rows: list[Row]
+    scored: list[Candidate]
+
+
+def gated(goal: str, shortlist: Sequence[Candidate], confirm: Confirm | None) -> Verdict:
+    """`shortlist` is simplest first. `confirm` rescores a pair, if it was scored on a subsample."""
+    ranked, scored = in_order_of_merit(shortlist), list(shortlist)
+    winner = ranked[0] if ranked and not confirm else None
+    while confirm and ranked and not winner:
+        logging.getLogger("scnormbench").warning(
+            "%s: confirming %s on all cells", goal, ranked[0].name
+        )
+        again = confirm(ranked[0])
+        scored += [again] if again else []
+        if again and again.is_calibrated:
+            winner = again
+        else:
+            ranked.pop(0)
+    beside = _usual_recipe(goal, winner, confirm, scored)
+    if winner is None:
+        reason = f"No pair of method and test kept its error rates, so none is recommended{beside}."
+        return Verdict([{"goal": goal, "reason": reason}], scored)
+    best = max(ranked, key=lambda pair: pair.power.mean())
+    tied = [pair.name for pair in ranked[1:] if pair.ties_with(best)]
+    standing = f"the most powerful of {len(ranked)} calibrated pairs"
+    if tied:
+        more = f" and {len(tied) - NAMED_TIES} more" * (len(tied) > NAMED_TIES)
+        named = ", ".join(tied[:NAMED_TIES]) + more
+        standing = f"the simplest of the best calibrated pairs, tied with {named}"
+    elif len(ranked) == 1:
+        standing = "the only calibrated pair"
+    reasons = [f"It had {winner.numbers} on {winner.cells} cells, and is {standing}{beside}."]
+    caveat = ", and was not confirmed on all" if confirm else ""
+    reasons += [f"It had {pair.numbers} on {pair.cells} cells{caveat}." for pair in ranked[1:]]
+    rows: list[Row] = [
+        {"goal": goal, "rank": rank, "method": pair.method, "test": pair.test}
+        | {"score": pair.power.mean(), "reason": reason}
+        for rank, (pair, reason) in enumerate(zip(ranked, reasons, strict=True), start=1)
+    ]
+    return Verdict(rows, scored)
+
+
+def _usual_recipe(
+    goal: str,
+    winner: Candidate | None,
+    confirm: Confirm | None,
+    scored: list[Candidate],
+) -> str:
+    """What it would have done, at full size too, where it is added to `scored`."""
+    recipe = USUAL_METHOD, USUAL_TEST[goal]
+    if winner and (winner.method, winner.test) == recipe:
+        return "; it is the usual recipe"
+    runs = [pair for pair in scored if (pair.method, pair.test) == recipe]
+    if not runs:
+        # With a batch, the rank test drops out, and the nearest thing is the linear one.
+        runs = [pair for pair in scored if (pair.method, pair.test) == (USUAL_METHOD, "linear")]
+    if not runs:
+        return ""
+    if confirm and len(runs) == 1 and (again := confirm(runs[0])):
+        runs.append(again)
+        scored.append(again)
+    return f"; the usual recipe ({runs[-1].name}) had {runs[-1].numbers}"
+
+
+def for_clustering(table: pd.DataFrame, methods: Sequence[str]) -> list[Row]:
+    """`table` is the standings in the suites that bear on it. Equal scores go to the simpler."""
+    ranked = ranking(table, methods).query("not_applicable + failed == 0").dropna(subset="score")
+    if ranked.empty:
+        return []
+
+    def numbers(method: str) -> str:
+        rows = table[(table["method"] == method) & (table["status"] == "ok")]
+        return ", ".join(f"{r.metric} {r.value:.2f} ({r.condition})" for r in rows.itertuples())
+
+    rows: list[Row] = []
+    for rank, row in enumerate(ranked.itertuples(), start=1):
+        reason = f"It won {row.score:.0%} of its comparisons, with {numbers(row.method)}"
+        tied = ranked.loc[
+            (ranked["score"] == row.score) & (ranked["method"] != row.method), "method"
+        ]
+        if len(tied):
+            reason += f", tied with {', '.join(tied)}"
+        if rank == 1 and row.method != USUAL_METHOD and numbers(USUAL_METHOD):
+            reason += f"; the usual {USUAL_METHOD} had {numbers(USUAL_METHOD)}"
+        rows.append(
+            {"goal": "clustering", "rank": rank, "method": row.method, "test": NONE}
+            | {"score": row.score, "reason": f"{reason}."}
+        )
+    return rows

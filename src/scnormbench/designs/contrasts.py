@@ -1,0 +1,105 @@
+"""The comparisons that a user asks for, checked for what would make them meaningless."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+
+from scnormbench.arrays import Bools
+from scnormbench.datasets.selection import as_labels, label_text
+from scnormbench.errors import InputError
+
+MIN_GROUP_CELLS = 10
+MOST_GROUPS = 50
+# In fewer cells than this a gene can tell no groups apart, and only lengthens the tail.
+MIN_GENE_CELLS = 10
+# How tables from R and spreadsheets spell "no value".
+NO_LABEL = ("", "NA", "NaN", "nan", "N/A", "#N/A", "<NA>")
+
+
+@dataclass(frozen=True)
+class Study:
+    """`labels` has a column for each of `group`, `sample` and `batch` that the user named.
+
+    `cells` marks those that take part, and `genes` those that are tested. Each of `cases` is a
+    group to compare with `reference`, or with all other cells if that is None.
+    """
+
+    labels: pd.DataFrame
+    cells: Bools
+    genes: Bools
+    cases: list[str]
+    reference: str | None
+    notes: list[str]
+
+    def title(self, case: str) -> str:
+        return f"{case} vs {self.reference or 'rest'}"
+
+    def in_case(self, case: str) -> Bools:
+        """For each cell that takes part."""
+        return (self.labels["group"] == case).to_numpy()[self.cells]
+
+
+def read_study(data: AnnData, entry: Mapping[str, Any]) -> Study:
+    roles = [role for role in ("group", "sample", "batch") if entry.get(role)]
+    labels = pd.DataFrame(
+        {role: as_labels(data.obs[entry[role]]) for role in roles}, data.obs_names
+    )
+    unlabelled = labels.isin(NO_LABEL)
+    notes = [
+        f"{number} of {data.n_obs} cells have no label in {entry[str(role)]!r} and are left out"
+        for role, number in unlabelled.sum().items()
+        if number
+    ]
+    cells = ~unlabelled.any(axis=1).to_numpy()
+    if not cells.any():
+        raise InputError(f"no cell has a label in every one of {[entry[role] for role in roles]}")
+    genes = data.X.getnnz(axis=0) >= MIN_GENE_CELLS
+    if "group" not in labels:
+        return Study(labels, cells, genes, [], None, notes)
+    cases, reference = _choose_groups(labels["group"][cells], entry, notes)
+    if reference is not None:
+        cells = cells & labels["group"].isin([*cases, reference]).to_numpy()
+    study = Study(labels, cells, genes, cases, reference, notes)
+    if "batch" in labels:
+        for case in cases:
+            _refuse_confounding(study, case, entry["batch"])
+    return study
+
+
+def _choose_groups(
+    groups: pd.Series, entry: Mapping[str, Any], notes: list[str]
+) -> tuple[list[str], str | None]:
+    column, sizes = entry["group"], groups.value_counts().sort_index()
+    named = [label_text(value) for value in entry.get("contrast", ())]
+    if len(sizes) < 2:
+        raise InputError(f"column {column!r} has only the group {sizes.index[0]!r}; two are needed")
+    if len(sizes) > MOST_GROUPS and not named:
+        raise InputError(
+            f"column {column!r} has {len(sizes)} different values, more than the {MOST_GROUPS} "
+            "groups allowed; name another column, or two values with --contrast"
+        )
+    pair = named or (list(sizes.index[::-1]) if len(sizes) == 2 else [])
+    sizes = sizes.reindex(pair, fill_value=0) if pair else sizes
+    small = sizes[sizes < MIN_GROUP_CELLS]
+    complaints = [
+        f"group {group!r} of {column!r} has only {size} cells; a test needs {MIN_GROUP_CELLS}"
+        for group, size in small.items()
+    ]
+    if len(small) and (pair or len(sizes) - len(small) < 2):
+        raise InputError(complaints[0])
+    notes += [f"{complaint}, so it counts only among the rest" for complaint in complaints]
+    return ([pair[0]], pair[1]) if pair else (list(sizes.index.difference(small.index)), None)
+
+
+def _refuse_confounding(study: Study, case: str, column: str) -> None:
+    batches = study.labels["batch"].to_numpy()[study.cells]
+    in_case = study.in_case(case)
+    if not np.isin(batches[in_case], batches[~in_case]).any():
+        raise InputError(
+            f"{study.title(case)} is confounded with the batch column {column!r}: no batch has "
+            "cells of both sides, so no test can tell the group's effect from the batch's"
+        )

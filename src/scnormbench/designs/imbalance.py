@@ -1,0 +1,65 @@
+"""How two groups differ in ways that are not a change of each gene's own expression."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from scnormbench.arrays import Bools, Floats
+
+# A gene's ratio between the groups is only trusted if each would hold this many of its counts.
+FEWEST_EXPECTED = 20
+
+
+@dataclass(frozen=True)
+class Imbalance:
+    """`depth` is the typical gene's mean count in the case group over that in the rest.
+
+    `composition` is the same ratio for whole cells, over `depth`. `carriers` is 1 for all genes
+    but the few that account for it, where it is their own ratio over `depth`.
+    """
+
+    case_share: float
+    depth: float
+    composition: float
+    carriers: Floats
+
+    @classmethod
+    def measure(cls, matrix: sparse.csr_matrix, in_case: Bools) -> "Imbalance":
+        sizes = np.array([in_case.sum(), (~in_case).sum()])
+        sums = (matrix.T @ np.column_stack([in_case, ~in_case]).astype(np.float64)).T
+        means = (sums + 0.5) / sizes[:, None]
+        ratios = means[0] / means[1]
+        totals = sums.sum(axis=1)
+        overall = float(totals[0] / sizes[0] / (totals[1] / sizes[1]))
+        trusted = sums.sum(axis=0) * totals.min() / totals.sum() >= FEWEST_EXPECTED
+        depth = float(np.median(ratios[trusted])) if trusted.sum() >= 10 else overall
+        excess = (means[0] / depth - means[1]) * np.sign(overall - depth) * trusted
+        needed = abs(overall / depth - 1) * totals[1] / sizes[1]
+        order = np.argsort(-excess)[: int((excess > 0).sum())]
+        largest = order[np.cumsum(excess[order]) - excess[order] / 2 <= needed]
+        carriers = np.ones(len(ratios))
+        carriers[largest] = ratios[largest] / depth
+        return cls(float(in_case.mean()), depth, overall / depth, carriers)
+
+    @classmethod
+    def twofold(cls, n_genes: int) -> "Imbalance":
+        return cls(0.5, 0.5, 1.0, np.ones(n_genes))
+
+    @classmethod
+    def worst_of(cls, several: Sequence["Imbalance"]) -> "Imbalance":
+        """The most uneven sizes, the widest gap in depth and the largest shift, all at once."""
+        size = max(several, key=lambda each: abs(each.case_share - 0.5))
+        depth = max(several, key=lambda each: abs(np.log(each.depth)))
+        shift = max(several, key=lambda each: abs(np.log(each.composition)))
+        return cls(size.case_share, depth.depth, shift.composition, shift.carriers)
+
+    def kept_reads(self) -> Floats:
+        """The thinning that gives each gene its ratio: for the case group, then the rest."""
+        return thinning_for(self.depth * np.ones_like(self.carriers)) * thinning_for(self.carriers)
+
+
+def thinning_for(ratios: Floats) -> Floats:
+    """Reads can only be taken away, so a rise in the case group is a fall in the rest."""
+    return np.minimum(1, [ratios, 1 / ratios])

@@ -1,0 +1,117 @@
+"""Cases from a user's own cells, in which the true differences are known."""
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+from scipy import sparse
+
+from scnormbench.arrays import Bools, Floats, Ints
+from scnormbench.designs.imbalance import Imbalance, thinning_for
+from scnormbench.designs.thinning import thin, thin_entries
+from scnormbench.errors import NotApplicable
+from scnormbench.matrix.counts import row_sums
+
+FEWEST_SAMPLES = 4
+# Effects are this many standard errors, so that a good test finds about half of them.
+EFFECT_SIZE = 4.5
+LARGEST_FOLD = 4.0
+FEWEST_PLANTED = 20
+HARMLESS_IMPACT = 0.002
+
+
+def level_depths(
+    counts: AnnData, in_case: Bools, depth_ratio: float, rng: np.random.Generator
+) -> AnnData:
+    """Thin the deeper real group to the other's depth.
+
+    Otherwise each made-up group would mix deep and shallow cells. Their depths would overlap more
+    than the real groups' do, and tests that regress on depth would look better than they are.
+    """
+    case, rest = thinning_for(np.array(1 / depth_ratio))
+    return thin(counts, np.where(in_case, case, rest), rng)
+
+
+def split_cells(
+    labels: pd.DataFrame, share: float, in_case: Bools | None, rng: np.random.Generator
+) -> Bools:
+    """Made-up groups. With batches, the real labels are shuffled within each."""
+    if "batch" not in labels or in_case is None:
+        return rng.permutation(len(labels)) < max(3, round(share * len(labels)))
+    shuffled = in_case.copy()
+    for members in labels.groupby("batch").indices.values():
+        shuffled[members] = rng.permutation(in_case[members])
+    return shuffled
+
+
+def split_samples(labels: pd.DataFrame, in_case: Bools | None, rng: np.random.Generator) -> Bools:
+    """Made-up groups of whole samples or, where samples hold both groups, half of them swapped."""
+    samples, names = pd.factorize(labels["sample"])
+    if len(names) < FEWEST_SAMPLES:
+        raise NotApplicable(
+            f"a null that splits samples needs {FEWEST_SAMPLES} of them, and there are {len(names)}"
+        )
+    if in_case is None:
+        return (rng.permutation(len(names)) < len(names) // 2)[samples]
+    shares = np.bincount(samples, in_case) / np.bincount(samples)
+    if ((shares > 0) & (shares < 1)).sum() >= 2:
+        return in_case ^ (rng.permutation(len(names)) < len(names) // 2)[samples]
+    real = shares > 0.5
+    if min(real.sum(), (~real).sum()) < 2:
+        raise NotApplicable("a null that splits samples needs two of them in each group")
+    # Each real group gives its share of samples to the made-up case group, so that the real
+    # effect falls on both sides alike.
+    position = np.empty(len(names))
+    for side in (real, ~real):
+        position[side] = (rng.permutation(side.sum()) + rng.uniform(0.25, 0.75)) / side.sum()
+    return (np.argsort(np.argsort(position)) < real.sum())[samples]
+
+
+def plant_and_restore(
+    counts: AnnData,
+    in_case: Bools,
+    samples: Ints | None,
+    imbalance: Imbalance,
+    candidates: Ints,
+    planted_share: float,
+    rng: np.random.Generator,
+) -> tuple[AnnData, Floats]:
+    """Thin the groups to the imbalance and change some `candidates`. Also gives each true logFC."""
+    kept = imbalance.kept_reads()
+    needed = EFFECT_SIZE * _standard_errors(counts.X, in_case, samples, kept)
+    effects = np.minimum(needed, np.log(LARGEST_FOLD))
+    # Changing an abundant gene would shift the composition beyond what the real groups have.
+    totals = row_sums(counts.X.T)
+    impact = (totals * effects / totals.sum())[candidates]
+    harmless = candidates[impact <= max(HARMLESS_IMPACT, np.median(impact))]
+    # Where few genes have the counts for a plausible effect to show, take the best there are.
+    enough = max((needed[harmless] <= effects[harmless]).sum(), FEWEST_PLANTED * 2)
+    possible = harmless[np.argsort(needed[harmless], kind="stable")[:enough]]
+    number = min(
+        max(round(planted_share * len(candidates)), 2),
+        max(len(possible) // 4, min(FEWEST_PLANTED, len(possible))),
+    )
+    planted = rng.choice(possible, number, replace=False)
+    logfc = np.zeros(counts.n_vars)
+    logfc[planted] = effects[planted] * np.where(np.arange(number) % 2, 1, -1)
+    kept = kept * thinning_for(np.exp(logfc))
+    side = np.repeat(~in_case, np.diff(counts.X.indptr)).astype(np.int8)
+    return thin_entries(counts, kept[side, counts.X.indices], rng), logfc
+
+
+def _standard_errors(
+    matrix: sparse.csr_matrix, in_case: Bools, samples: Ints | None, kept: Floats
+) -> Floats:
+    """Of each gene's logFC after thinning: counting noise, plus the spread of the replicates."""
+    if samples is not None:
+        pools, labels = pd.factorize(2 * samples + in_case)
+        matrix = sparse.csr_matrix((np.ones(len(pools)), (pools, np.arange(len(pools))))) @ matrix
+        in_case = labels % 2 == 1
+    depth, totals = row_sums(matrix), np.maximum(row_sums(matrix.T), 1e-9)
+    shares = totals / depth.sum()
+    squares = row_sums(matrix.astype(np.float64).power(2).T)
+    spread = np.maximum((squares - totals) / (shares**2 * (depth @ depth)) - 1, 0)
+    variance = sum(
+        1 / (shares * depth[side].sum() * keep) + spread / side.sum()
+        for side, keep in zip((in_case, ~in_case), kept, strict=True)
+    )
+    return np.sqrt(variance)

@@ -1,0 +1,182 @@
+"""Choose a method and a test for each goal, and run the user's comparison with them."""
+
+import json
+import logging
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import anndata
+import pandas as pd
+
+from scnormbench.advice import delivery
+from scnormbench.advice.confirmation import Confirmer
+from scnormbench.advice.gate import candidates
+from scnormbench.advice.pictures import draw_results
+from scnormbench.advice.recommendation import COLUMNS, Row, Verdict, for_clustering, gated
+from scnormbench.advice.running import runner
+from scnormbench.association.registry import find_test
+from scnormbench.designs.contrasts import read_study
+from scnormbench.designs.source import Design, Source
+from scnormbench.errors import MethodFailed, NotApplicable
+from scnormbench.pipeline.plan import Plan, make_plan, slug
+from scnormbench.plotting.canvas import canvas
+from scnormbench.summary.results import Results
+from scnormbench.summary.standings import standings
+from scnormbench.summary.suite_figure import draw_notice
+from scnormbench.tables import write_table
+
+GATED_GOALS = {"de": "own_de", "coexpression": "null_coexpression"}
+CLUSTERING_SUITES = ("knn", "depth")
+CONFIRMING_REPLICATES = 3
+COMPARED_PAIRS = 4
+
+
+def write_recommendation(counts: Path, *, config: dict[str, Any]) -> None:
+    advisor = _Advisor(make_plan(config), counts)
+    goals = [goal for goal, suite in GATED_GOALS.items() if suite in advisor.dataset.suites]
+    verdicts = {goal: advisor.verdict(goal) for goal in goals}
+    rows = [row for verdict in verdicts.values() for row in verdict.rows] + advisor.clustering()
+    table = pd.DataFrame(rows, columns=COLUMNS).assign(dataset=advisor.dataset.name)
+    write_table(table, Path("recommendation.tsv"))
+    measured = [
+        {"goal": goal, "method": pair.method, "test": pair.test, "cells": pair.cells}
+        | {"fpr": pair.false_positives.mean(), "false_discoveries": pair.false_discoveries.mean()}
+        | {"power": pair.power.mean(), "calibrated": pair.is_calibrated}
+        for goal, verdict in verdicts.items()
+        for pair in verdict.scored
+    ]
+    write_table(pd.DataFrame(measured or {"goal": []}), Path("candidates.tsv"))
+    recipes = advisor.deliver(verdicts["de"]) if advisor.study.cases else {}
+    for row in table.query("rank == 1 and goal != 'de'").itertuples():
+        recipes[f"The normalized matrix for {row.goal}"] = advisor.normalize_command(row.method)
+    Path("work/recipes.json").write_text(json.dumps(recipes))
+
+
+class _Advisor:
+    def __init__(self, plan: Plan, counts: Path) -> None:
+        self.plan, self.counts = plan, counts
+        (self.dataset,) = plan.datasets.values()
+        self.results = Results(Path(), plan.method_names)
+        self.data = anndata.read_h5ad(counts)
+        self.study = read_study(self.data, self.dataset.entry)
+        self.run = runner({m.name: (m.declaration, m.parameters) for m in plan.methods.values()})
+
+    def verdict(self, goal: str) -> Verdict:
+        suite, design = GATED_GOALS[goal], Design(**self.dataset.design)
+        planned, n_cells = self.dataset.suites[suite], int(self.study.cells.sum())
+        scored_on = min(design.max_cells or n_cells, n_cells) if goal == "de" else design.null_cells
+        rows = self.results.replicates[self.results.replicates["suite"] == suite]
+        shortlist = candidates(rows, scored_on, self.plan.method_names, planned["tests"])
+        if not shortlist:
+            return self._without_a_null(goal, self.results.why_unscored(suite, [self.dataset.name]))
+        if scored_on >= n_cells:
+            return gated(goal, shortlist, None)
+        full = replace(design, max_cells=None, null_cells=n_cells, replicates=CONFIRMING_REPLICATES)
+        # Another seed, so that the luck that put a pair first is not repeated.
+        source = Source(self.data, self.dataset.entry, full, self.plan.config["seed"] + 1)
+        settings = planned["settings"] | (
+            {"replicates": CONFIRMING_REPLICATES} if goal == "de" else {}
+        )
+        return gated(goal, shortlist, Confirmer(suite, source, settings, self.run))
+
+    def _without_a_null(self, goal: str, why: str) -> Verdict:
+        """A test of samples is valid by its design, so it may stand in where it can run."""
+        tests = [
+            name
+            for name in self.dataset.suites[GATED_GOALS[goal]]["tests"]
+            if find_test(name).by_sample
+        ]
+        reason = f"Nothing could be benchmarked, so nothing is recommended: {why}."
+        if "sample" in self.study.labels and self.study.cases and tests:
+            reason = f"No valid test exists for these samples: {why}."
+            for method in self.plan.method_names:
+                with suppress(NotApplicable, MethodFailed):
+                    self._genes(method, tests[0], self.study.cases)
+                    reason = f"It takes samples as the replicates, and was not benchmarked: {why}."
+                    row: Row = {
+                        "goal": goal,
+                        "rank": 1,
+                        "method": method,
+                        "test": tests[0],
+                        "reason": reason,
+                    }
+                    return Verdict([row], [])
+        return Verdict([{"goal": goal, "reason": reason}], [])
+
+    def clustering(self) -> list[Row]:
+        scores, replicates = (
+            table[table["suite"].isin(CLUSTERING_SUITES)]
+            for table in (self.results.scores, self.results.replicates)
+        )
+        return for_clustering(standings(scores, replicates, ""), self.plan.method_names)
+
+    def deliver(self, verdict: Verdict) -> dict[str, str]:
+        """Write `de.tsv` and its figure; return the code that repeats them."""
+        pairs = [(str(row["method"]), str(row["test"])) for row in verdict.rows if "method" in row]
+        cases, reason = self.study.cases, str(verdict.rows[0]["reason"])
+        genes = pd.DataFrame(columns=delivery.COLUMNS)
+        if pairs:
+            try:
+                genes = self._genes(*pairs[0], cases)
+            except (NotApplicable, MethodFailed) as error:
+                pairs, reason = (
+                    [],
+                    f"{pairs[0][0]} with {pairs[0][1]} cannot run your comparison: {error}",
+                )
+                logging.getLogger("scnormbench").warning("%s", reason)
+        write_table(genes, Path("de.tsv"))
+        title, png = f"Your comparison: {self.dataset.caption}", Path("figures/de.png")
+        if not pairs:
+            with canvas(png, title, genes) as figure:
+                draw_notice(figure, "No genes were tested", reason)
+            return {}
+        first = {" with ".join(pairs[0]): genes[genes["contrast"] == self.study.title(cases[0])]}
+        # Each test's best pair first: pairs that share a test agree by construction.
+        tests = [test for _, test in pairs]
+        by_variety = sorted(range(1, len(pairs)), key=lambda rank: tests[rank] in tests[:rank])
+        for pair in [pairs[rank] for rank in by_variety[: COMPARED_PAIRS - 1]]:
+            with suppress(NotApplicable, MethodFailed):
+                first[" with ".join(pair)] = self._genes(*pair, cases[:1])
+        overlap = delivery.agreement(first)
+        table = pd.concat([genes.assign(table="genes"), overlap.assign(table="agreement")])
+        with canvas(png, f"{title}, {' with '.join(pairs[0])}", table) as figure:
+            draw_results(figure, genes, overlap)
+        method, parameters = self._callable_as(pairs[0][0])
+        lines = delivery.python_lines(
+            self.data,
+            self.study,
+            self.dataset.entry,
+            self._reading,
+            method,
+            parameters,
+            pairs[0][1],
+        )
+        return {f"{self.study.title(cases[0])} in Python": lines}
+
+    def normalize_command(self, name: str) -> str:
+        return delivery.normalize_command(self._reading, *self._callable_as(name))
+
+    def _genes(self, method: str, test: str, cases: list[str]) -> pd.DataFrame:
+        return delivery.differential_expression(
+            self.data, self.study, self.run, method, test, cases
+        )
+
+    def _callable_as(self, name: str) -> tuple[str, dict[str, Any]]:
+        method = self.plan.methods[slug(name)]
+        declaration = method.declaration
+        return declaration.name if declaration.is_built_in else str(
+            declaration.script
+        ), method.parameters
+
+    @cached_property
+    def _reading(self) -> dict[str, Any]:
+        """The user's own file, unless the run chose among its cells or genes."""
+        entry = self.dataset.entry
+        if "path" not in entry or entry.keys() & {"qc", "subset", "max_cells", "max_genes"}:
+            return {"path": str(self.counts.absolute())}
+        return {
+            key: entry[key] for key in ("path", "cells", "orientation", "layer") if key in entry
+        }

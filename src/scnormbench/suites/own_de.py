@@ -1,0 +1,176 @@
+"""Which method and test can be trusted with the imbalance that the user's own groups have?"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+
+from scnormbench.arrays import Bools
+from scnormbench.association.multiplicity import benjamini_hochberg
+from scnormbench.designs.case import Case, genes_to_score
+from scnormbench.designs.contrasts import MIN_GROUP_CELLS, Study, read_study
+from scnormbench.designs.imbalance import Imbalance
+from scnormbench.designs.mimic import level_depths, plant_and_restore, split_cells, split_samples
+from scnormbench.designs.source import Source
+from scnormbench.errors import InputError
+from scnormbench.matrix.counts import Counts
+from scnormbench.matrix.covariates import encode, standardize
+from scnormbench.methods.result import Normalized
+from scnormbench.plotting import panels
+from scnormbench.plotting.sheet import Sheet
+from scnormbench.scoring.calibration import LEVEL, NULL_METRICS, NullTally
+from scnormbench.scoring.controls import RAW_COUNTS, known_log_values
+from scnormbench.scoring.metric import Metric
+from scnormbench.scoring.suite import Control, Suite
+from scnormbench.scoring.trial import Trial
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+CONDITION = "own_imbalance"
+
+
+@dataclass(frozen=True)
+class Settings:
+    replicates: int = 6
+    scored_genes: int = 4000
+    planted_share: float = 0.08
+
+    def __post_init__(self) -> None:
+        if self.replicates < 2 or self.scored_genes < 10 or not 0 < self.planted_share <= 0.25:
+            raise InputError(
+                "own_de needs 2 replicates, 10 scored_genes and a planted_share of at most 0.25"
+            )
+
+
+def mimics(source: Source, settings: Settings) -> Iterator[Case]:
+    study = read_study(source.whole, source.entry)
+    counts = source.whole[study.cells, study.genes].copy()
+    counts, imbalance, in_case = _levelled(counts, study, source.stream("own_de", "level"))
+    chosen = _subsample(counts.n_obs, source.design.max_cells, in_case, source.stream("own_de"))
+    counts, labels = counts[chosen].copy(), study.labels[study.cells][chosen]
+    in_case = None if in_case is None else in_case[chosen]
+    samples = pd.factorize(labels["sample"])[0] if "sample" in labels else None
+    scored = genes_to_score(counts, settings.scored_genes)
+    scored = scored[imbalance.carriers[scored] == 1]
+    for replicate in range(settings.replicates):
+        rng = source.stream("own_de", replicate)
+        if samples is None:
+            share = imbalance.case_share if in_case is None else in_case.mean()
+            made_up = split_cells(labels, share, in_case, rng)
+        else:
+            made_up = split_samples(labels, in_case, rng)
+        thinned, logfc = plant_and_restore(
+            counts, made_up, samples, imbalance, scored, settings.planted_share, rng
+        )
+        case = Case.of(f"own{replicate}", thinned, scored)
+        case.truth.obs["in_case"], case.truth.var["logfc"] = made_up, logfc[scored]
+        if samples is not None:
+            case.truth.obs["sample"] = samples
+        if "batch" in labels:
+            case.truth.obsm["batches"] = standardize(encode(labels[["batch"]]))
+        yield case
+
+
+def _levelled(
+    counts: AnnData, study: Study, rng: np.random.Generator
+) -> tuple[AnnData, Imbalance, Bools | None]:
+    """Counts without the real gap in depth, the imbalance to restore, and labels of its sizes."""
+    if not study.cases:
+        return counts, Imbalance.twofold(counts.n_vars), None
+    labels = [study.in_case(case) for case in study.cases]
+    measured = [Imbalance.measure(counts.X, in_case) for in_case in labels]
+    worst = Imbalance.worst_of(measured)
+    by_depth = labels[[each.depth for each in measured].index(worst.depth)]
+    by_size = labels[[each.case_share for each in measured].index(worst.case_share)]
+    return level_depths(counts, by_depth, worst.depth, rng), worst, by_size
+
+
+def _subsample(
+    n_cells: int, most: int | None, in_case: Bools | None, rng: np.random.Generator
+) -> Bools:
+    """The same share of each group, but never so few that a small one vanishes."""
+    chosen = np.zeros(n_cells, dtype=bool)
+    for side in [~chosen] if in_case is None else [in_case, ~in_case]:
+        number = max(3 * MIN_GROUP_CELLS, round(side.sum() * min(1, (most or n_cells) / n_cells)))
+        chosen[rng.permutation(np.flatnonzero(side))[:number]] = True
+    return chosen
+
+
+def measure(trial: Trial, tally: NullTally) -> None:
+    outcome = trial.outcome
+    samples = outcome.obs("sample") if "sample" in outcome.truth.obs else None
+    batches = outcome.truth.obsm.get("batches")
+    effects = trial.compare(outcome.obs("in_case")[:, None], batches, samples)
+    true, p, change = outcome.var("logfc"), effects.p[0], effects.change[0]
+    tested = np.ones(len(p), dtype=bool) if effects.tested is None else effects.tested[0]
+    planted = true != 0
+    tally.add_null(p[tested & ~planted], {})
+    called = np.zeros(len(p), dtype=bool)
+    called[tested] = benjamini_hochberg(p[tested]) <= LEVEL
+    found = called & planted & ~(change * true < 0)
+    tally.add("power", outcome.coverage * found.sum() / max(planted.sum(), 1))
+    tally.add("fdp", (called & ~found).sum() / max(called.sum(), 1))
+    known = planted & np.isfinite(change)
+    if effects.is_logfc and known.any():
+        tally.add("slope", change[known] @ true[known] / (true[known] @ true[known]))
+
+
+def _planted_effects_alone(counts: Counts, truth: AnnData, rng: np.random.Generator) -> Normalized:
+    values = np.outer(truth.obs["in_case"], truth.var["logfc"]) + rng.normal(0, 0.1, truth.shape)
+    return known_log_values(counts, truth, values)
+
+
+def draw(figure: "Figure", sheet: Sheet) -> None:
+    titles = {
+        "fpr": "Unchanged genes with p < 0.05",
+        "false_discoveries": "Unchanged genes called at a false discovery rate of 5%",
+        "power": "Planted effects found",
+        "slope": "Estimated against planted fold change, for values on a log scale",
+    }
+    parts = panels.sections(
+        figure, *[(text, panels.list_height(sheet)) for text in titles.values()]
+    )
+    for part, metric in zip(parts, titles, strict=True):
+        columns = [(test, metric, {"test": test}) for test in sheet.tests]
+        axes = panels.dot_panels(part, sheet, columns, sharex=True)
+        if metric == "false_discoveries":
+            axes[0].set_xscale("symlog", linthresh=1)
+            axes[0].set_xticks([0, 1, 10, 100, 1000], ["0", "1", "10", "100", "1000"])
+            axes[0].set_xlim(left=-0.2)
+
+
+SUITE = Suite(
+    title="Tests on your own cells",
+    paper="scnormbench",
+    question="Your cells are split into made-up groups, thinned until they differ in size, depth "
+    "and composition as your real groups do, and given known effects in a few genes. Which pairs "
+    "of method and test leave the other genes alone and find those?",
+    reading="A false-positive rate near 0.05 and no false discoveries come first. Among the pairs "
+    "that manage both, more power is better.",
+    conditions={CONDITION: mimics},
+    settings=Settings,
+    measure=measure,
+    tally=NullTally,
+    tests=True,
+    metrics=(
+        *NULL_METRICS,
+        Metric(
+            "power",
+            "Power",
+            "Share of planted effects found, in the right direction, at 5% false discovery rate.",
+            1,
+            (0, 1),
+            chance=0,
+        ),
+        Metric("fdp", "False share of calls", "Share of the calls that are wrong.", 0, (0, 1)),
+        Metric("slope", "Slope", "Slope of estimated on planted logFC, through the origin.", 1),
+    ),
+    headlines=((CONDITION, "fpr"), (CONDITION, "power")),
+    positive=Control("the planted effects with a little noise", _planted_effects_alone),
+    negative=RAW_COUNTS,
+    draw=draw,
+)

@@ -1,0 +1,154 @@
+import numpy as np
+import pandas as pd
+import pytest
+from harness import run_suite
+from scipy import sparse
+from support import toy_counts
+
+import scnormbench as snb
+from scnormbench.advice.diagnosis import diagnose
+from scnormbench.advice.gate import Candidate, candidates, in_order_of_merit
+from scnormbench.advice.recommendation import gated
+from scnormbench.designs.contrasts import read_study
+from scnormbench.designs.imbalance import Imbalance
+from scnormbench.designs.mimic import split_samples
+from scnormbench.designs.thinning import thin, thin_entries
+
+GROUP = {"group": "group"}
+RNG = np.random.default_rng
+
+
+def in_b(counts):
+    return (counts.obs["group"] == "b").to_numpy()
+
+
+def with_donors(n_donors=8, cells_each=40, seed=0):
+    """Donors differ in every gene, and the groups do not differ at all."""
+    rng = RNG(seed)
+    counts = toy_counts(n_donors * cells_each, 400, seed)
+    donors = np.repeat(np.arange(n_donors), cells_each)
+    means = rng.lognormal(0.5, 1, 400) * rng.lognormal(0, 0.3, (n_donors, 400))
+    counts.X = sparse.csr_matrix(
+        rng.poisson(means[donors] * counts.obs[["true_factor"]].to_numpy())
+    )
+    counts.obs["donor"], counts.obs["group"] = donors, np.where(donors % 2, "b", "a")
+    return counts
+
+
+def calibrated(run, methods, tests):
+    pairs = candidates(run.sheet.tables["replicates"], 0, methods, tests)
+    return {(pair.method, pair.test) for pair in pairs if pair.is_calibrated}
+
+
+def test_depth_and_composition_are_told_apart():
+    counts = toy_counts(400, 500)
+    top = np.argsort(-np.ravel(counts.X.sum(axis=0)))[:10]
+    keep = np.ones((2, 500))
+    keep[1], keep[1, top] = 0.6, 0.15
+    rows = np.repeat(in_b(counts), np.diff(counts.X.indptr)).astype(int)
+    before = Imbalance.measure(counts.X, in_b(counts))
+    after = Imbalance.measure(
+        thin_entries(counts, keep[rows, counts.X.indices], RNG(0)).X, in_b(counts)
+    )
+    assert after.depth / before.depth == pytest.approx(0.6, abs=0.02)
+    top_share = counts.X[:, top].sum() / counts.X.sum()
+    assert after.composition == pytest.approx(1 - 0.75 * top_share, abs=0.02)
+    np.testing.assert_allclose(after.carriers[top[:8]], 0.25, atol=0.05)
+
+
+def test_the_users_imbalance_is_restored_and_exposes_the_usual_recipe(tmp_path):
+    counts = toy_counts(300, 600)
+    counts = thin(counts, np.where(in_b(counts), 0.3, 1), RNG(0))
+    methods, tests = ["raw", "log1p_cp10k"], ["wilcoxon", "nb_score"]
+    run = run_suite("own_de", tmp_path, counts, entry=GROUP, methods=methods, tests=tests)
+    assert calibrated(run, methods, tests) == {("raw", "nb_score"), ("log1p_cp10k", "nb_score")}
+    assert 0.2 < run.value("raw", "power", test="nb_score") < 0.95
+    assert run.value("raw", "slope", test="nb_score") == pytest.approx(1, abs=0.2)
+    assert run.value("positive_control", "power", test="wilcoxon") > 0.95
+    assert run.value("positive_control", "fpr", test="wilcoxon") == pytest.approx(0.05, abs=0.015)
+    assert run.value("negative_control", "fpr", test="wilcoxon") > 0.5
+
+
+def test_with_samples_only_a_test_of_samples_passes(tmp_path):
+    entry, tests = GROUP | {"sample": "donor"}, ["welch", "nb_score", "pseudobulk"]
+    run = run_suite("own_de", tmp_path, with_donors(), entry=entry, methods=["raw"], tests=tests)
+    assert calibrated(run, ["raw"], tests) == {("raw", "pseudobulk")}
+
+
+def test_with_a_batch_tests_without_covariates_drop_out(tmp_path):
+    counts = toy_counts()
+    counts.obs["plate"] = np.arange(counts.n_obs) % 3
+    entry, tests = GROUP | {"batch": "plate"}, ["linear", "welch"]
+    run = run_suite("own_de", tmp_path, counts, entry=entry, methods=["log1p_pf"], tests=tests)
+    assert run.row("log1p_pf", "fpr", test="welch")["status"] == "not_applicable"
+    assert run.value("log1p_pf", "fpr", test="linear") < 0.1
+
+
+def test_made_up_groups_of_samples_hold_both_real_groups_alike():
+    labels = pd.DataFrame({"sample": np.repeat(list("abcdefgh"), 5)})
+    real = np.arange(40) < 20
+    for seed in range(10):
+        made_up = split_samples(labels, real, RNG(seed))
+        assert (made_up[real].sum(), made_up[~real].sum()) == (10, 10)
+        assert (made_up.reshape(8, 5).std(axis=1) == 0).all()
+
+
+@pytest.mark.parametrize(
+    ("labels", "entry", "message"),
+    [
+        (["x"] * 3 + ["y"] * 117, GROUP, "'x' of 'group' has only 3 cells"),
+        (["x"] * 120, GROUP, "only the group 'x'"),
+        (range(120), GROUP, "120 different values"),
+        (["x", "y"] * 60, GROUP | {"batch": "group"}, "confounded with the batch"),
+    ],
+)
+def test_labels_that_allow_no_comparison(labels, entry, message):
+    counts = toy_counts()
+    counts.obs["group"] = labels
+    with pytest.raises(snb.InputError, match=message):
+        read_study(counts, entry)
+
+
+def test_unlabelled_cells_are_left_out_and_several_groups_face_the_rest():
+    counts = toy_counts()
+    counts.obs["group"] = ["x", "y", " z", "z", None, "NA"] * 20
+    study = read_study(counts, GROUP)
+    assert (study.cases, study.reference, study.cells.sum()) == (["x", "y", "z"], None, 80)
+    assert "40 of 120 cells have no label" in diagnose(counts, study).findings[0]
+    named = read_study(counts, GROUP | {"contrast": ["z", "x"]})
+    assert (named.title("z"), named.cells.sum(), named.in_case("z").sum()) == ("z vs x", 60, 40)
+
+
+def test_an_unfiltered_droplet_matrix_is_recognized():
+    counts = toy_counts(400)
+    droplets = thin(counts, np.where(np.arange(400) < 120, 1, 0.005), RNG(0))
+    for data, expected in ((counts, False), (droplets, True)):
+        findings = diagnose(data, read_study(data, {})).findings
+        assert any("unfiltered" in finding for finding in findings) == expected
+
+
+def pair(method, power, fpr=0.05, discoveries=0.0, cells=100):
+    wobble = np.array([0.01, -0.01, 0.0, 0.0])
+    return Candidate(method, "t", cells, np.full(4, fpr), np.full(4, discoveries), power + wobble)
+
+
+def test_calibration_gates_power_ranks_and_the_simpler_wins_a_tie():
+    pairs = [
+        pair("weak", 0.3),
+        pair("simple", 0.595),
+        pair("strong", 0.6),
+        pair("liberal", 0.9, fpr=0.1),
+        pair("heavy tail", 0.9, discoveries=5),
+    ]
+    assert [each.method for each in in_order_of_merit(pairs)] == ["simple", "strong", "weak"]
+    assert "tied with strong" in gated("de", pairs, None).rows[0]["reason"]
+
+
+def test_a_winner_that_fails_on_all_cells_gives_way_and_none_may_be_left():
+    def confirm(each):
+        return pair(each.method, 0.5, fpr=0.2 if each.method == "fragile" else 0.05, cells=9000)
+
+    (row,) = gated("de", [pair("fragile", 0.8), pair("sound", 0.5)], confirm).rows
+    assert row["method"] == "sound" and "9000 cells" in row["reason"]
+    (row,) = gated("de", [pair("fragile", 0.8)], confirm).rows
+    assert "method" not in row and "none is recommended" in row["reason"]
