@@ -18,10 +18,10 @@ from scnormbench.pipeline.scoring import score_suites, write_card
 from scnormbench.plotting.canvas import canvas
 from scnormbench.plotting.sheet import Sheet
 from scnormbench.plotting.style import looks
-from scnormbench.scoring.registry import find_suite
 from scnormbench.scoring.scorecard import Scorecard
 from scnormbench.scoring.trial import Cost
 from scnormbench.seeds import random_stream
+from scnormbench.suites import find_suite
 from scnormbench.tables import read_table
 
 SMALL_DESIGN = {"partitions": 10, "replicates": 2, "null_cells": 400, "scored_genes": 200}

@@ -12,7 +12,7 @@ from scnormbench.designs.subsets import without_empty
 from scnormbench.errors import InputError
 from scnormbench.matrix.values import Stored
 from scnormbench.scoring.curves import slopes_at
-from scnormbench.scoring.registry import find_suite
+from scnormbench.suites import find_suite
 from scnormbench.suites.cell_type import entropy, rank_agreement
 from scnormbench.suites.monotonicity import spearman
 

@@ -10,9 +10,9 @@ from scnormbench.association.registry import find_test
 from scnormbench.designs.case import Case
 from scnormbench.designs.source import Source
 from scnormbench.scoring.engine import score_condition
-from scnormbench.scoring.registry import find_suite
 from scnormbench.scoring.scorecard import KEY_COLUMNS, Scorecard
 from scnormbench.scoring.trial import Cost, Outcome
+from scnormbench.suites import find_suite
 
 
 class Confirmer:

@@ -24,7 +24,7 @@ def differential_expression(
     """The genes that the test takes, smallest p first within each contrast."""
     result = run(method, data[study.cells, study.genes].copy())
     labels = study.labels.loc[result.counts.obs.index]
-    options = {
+    options: dict[str, Any] = {
         "covariates": labels[["batch"]] if "batch" in labels else None,
         "sample": labels["sample"] if find_test(test).by_sample else None,
     }

@@ -15,7 +15,7 @@ def run(arguments: Namespace) -> int:
     from scnormbench.association.registry import all_tests
     from scnormbench.methods.declaration import built_in_scripts, find_method
     from scnormbench.pipeline.origins import known_datasets
-    from scnormbench.scoring.registry import find_suite, suite_names
+    from scnormbench.suites import find_suite, suite_names
 
     kinds = {
         "methods": {name: find_method(name).summary for name in built_in_scripts()},

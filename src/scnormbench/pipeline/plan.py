@@ -19,7 +19,7 @@ from scnormbench.methods.declaration import (
 from scnormbench.pipeline.config import Config, checked, merge
 from scnormbench.pipeline.origins import SCOPE_KEYS, Entry, selected_datasets
 from scnormbench.scoring.names import CONTROLS, NONE
-from scnormbench.scoring.registry import find_suite
+from scnormbench.suites import find_suite
 
 ADVICE_SUITE = "own_de"
 SUMMARY_FROM_DATASETS = 3

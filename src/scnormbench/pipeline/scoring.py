@@ -11,10 +11,10 @@ from scnormbench.matrix.counts import Counts
 from scnormbench.methods.result import Normalized
 from scnormbench.pipeline.case_store import read_trials
 from scnormbench.scoring.engine import score_condition
-from scnormbench.scoring.registry import find_suite
 from scnormbench.scoring.scorecard import Scorecard
 from scnormbench.scoring.suite import Suite
 from scnormbench.scoring.trial import Cost, Outcome
+from scnormbench.suites import find_suite
 from scnormbench.tables import write_table
 
 # Gives the result for a suite's case, from the case's name, counts and truth.

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 
 from scnormbench.plotting.panels import STATUS_WORDS
 from scnormbench.plotting.style import Look, plain
-from scnormbench.scoring.registry import find_suite
+from scnormbench.suites import find_suite
 
 SEPARATE_DATASETS = 2
 COLOUR_MAP = colormaps["cividis"].with_extremes(bad="white")

@@ -9,7 +9,7 @@ import pandas as pd
 
 from scnormbench.plotting.sheet import Sheet
 from scnormbench.plotting.style import looks
-from scnormbench.scoring.registry import find_suite
+from scnormbench.suites import find_suite
 from scnormbench.tables import read_table
 
 DETAILS = Path("work/details")

@@ -8,8 +8,8 @@ import pandas as pd
 from scnormbench.arrays import Floats
 from scnormbench.scoring.metric import Metric
 from scnormbench.scoring.names import CONTROLS, NEGATIVE, POSITIVE
-from scnormbench.scoring.registry import find_suite
 from scnormbench.scoring.tally import POOLED, margin_of_error
+from scnormbench.suites import find_suite
 
 # With enough replicates any difference is significant. One below this share of the span between
 # the controls is still a tie.

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from scnormbench.plotting import panels
 from scnormbench.plotting.style import plain
-from scnormbench.scoring.registry import find_suite
+from scnormbench.suites import find_suite
 from scnormbench.summary.across import draw_across
 from scnormbench.summary.results import Results
 

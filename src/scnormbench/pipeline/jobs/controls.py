@@ -13,11 +13,11 @@ from scnormbench.matrix.counts import Counts
 from scnormbench.methods.result import Normalized
 from scnormbench.pipeline.scoring import score_suites, write_card
 from scnormbench.scoring.names import CONTROLS, NONE, POSITIVE, SURVEY
-from scnormbench.scoring.registry import find_suite
 from scnormbench.scoring.scorecard import Scorecard
 from scnormbench.scoring.suite import Suite
 from scnormbench.scoring.trial import Cost
 from scnormbench.seeds import random_stream
+from scnormbench.suites import find_suite
 
 
 def score_controls(

@@ -9,7 +9,7 @@ from scnormbench.datasets.selection import cell_column
 from scnormbench.designs.source import Design, Source
 from scnormbench.errors import NotApplicable
 from scnormbench.pipeline.case_store import CaseWriter
-from scnormbench.scoring.registry import find_suite
+from scnormbench.suites import find_suite
 
 
 def write_cases(

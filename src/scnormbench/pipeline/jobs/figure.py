@@ -5,7 +5,7 @@ from typing import Any
 
 from scnormbench.pipeline.plan import joint_caption, make_plan
 from scnormbench.plotting.canvas import canvas
-from scnormbench.scoring.registry import find_suite
+from scnormbench.suites import find_suite
 from scnormbench.summary.results import Results
 from scnormbench.summary.suite_figure import draw_suite, figure_table
 

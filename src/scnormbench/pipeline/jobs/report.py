@@ -11,7 +11,7 @@ import yaml
 from scnormbench import __version__
 from scnormbench.association.registry import find_test
 from scnormbench.pipeline.plan import Plan, joint_caption, make_plan
-from scnormbench.scoring.registry import find_suite
+from scnormbench.suites import find_suite
 from scnormbench.summary.page import render_page
 from scnormbench.summary.results import Results
 from scnormbench.summary.text import advice_text, side_by_side, summary_text
