@@ -33,6 +33,7 @@ rule all:
 
 
 include: "workflow/rules/counts.smk"
+include: "workflow/rules/gene_sets.smk"
 include: "workflow/rules/benchmark.smk"
 include: "workflow/rules/report.smk"
 include: "workflow/rules/advice.smk"
@@ -45,4 +46,4 @@ onstart:
 
 
 onsuccess:
-    launch.print_summary(PLAN.out)
+    launch.finish(PLAN)

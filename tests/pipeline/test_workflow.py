@@ -1,5 +1,6 @@
 """The whole workflow, once, with awkward names and a method that fails."""
 
+import hashlib
 import os
 import shutil
 import subprocess
@@ -7,6 +8,7 @@ import sys
 
 import pytest
 import yaml
+from fetching.mock_server import MockServer
 from support import REPOSITORY, toy_counts
 
 from scnormbench.tables import read_table
@@ -30,9 +32,9 @@ CONFIG = {
 }
 
 
-def scnormbench(folder, *arguments):
+def scnormbench(folder, *arguments, env=None):
     command = [sys.executable, "-m", "scnormbench", *arguments]
-    return subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True, env=env)
 
 
 def snakemake(folder, *arguments):
@@ -89,6 +91,28 @@ def check_in_browser(report, profile):
     assert "<title>scnormbench report</title>" in page
     assert """<td class="">=mine&lt;/script&gt;&lt;b&gt;"it's"&lt;/b&gt;</td>""" in page
     assert '<img src="x"' not in page
+
+
+def test_a_data_set_that_cannot_be_fetched_costs_only_its_own_scores(tmp_path):
+    table = toy_counts().to_df().T.to_csv()
+    command = ("run", "--datasets", "GSE1,GSE2", "--methods", "log1p_pf", "--suites", "depth")
+    with MockServer() as server:
+        server.add_series("GSE1", samples={"GSM1": {"GSM1_counts.csv": table}})
+        environment = os.environ | server.environment(tmp_path / "cache")
+        finished = scnormbench(tmp_path, *command, env=environment)
+        planned = scnormbench(tmp_path, *command, "--dry-run", env=environment).stderr
+
+    assert finished.returncode == 3, finished.stderr
+    assert "Incomplete: GSE2 could not be fetched" in finished.stdout
+    scores = read_table(tmp_path / "results" / "scores.tsv")
+    assert scores.groupby("dataset")["status"].agg(set).to_dict() == {
+        "GSE1": {"ok"},
+        "GSE2": {"not_applicable"},
+    }
+    assert (
+        hashlib.sha256(table.encode()).hexdigest() in (tmp_path / "results/report.html").read_text()
+    )
+    assert planned.count("rule fetch:") == planned.count("rule score:") == 1
 
 
 def test_input_that_is_not_counts_is_one_message(tmp_path):

@@ -13,6 +13,7 @@ MOST_FALSE_POSITIVES = 0.06
 MOST_FALSE_DISCOVERIES = 0.5
 # A pair ties with the best only if it keeps this share of its power, however noisy the difference.
 TIE_SHARE = 0.95
+NEGLIGIBLE_POWER = 0.03
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Candidate:
 
     def ties_with(self, best: "Candidate") -> bool:
         close = self.power.mean() >= TIE_SHARE * best.power.mean()
-        return bool(close and duel(-self.power, -best.power, negligible=0.01) > 0)
+        return bool(close and duel(-self.power, -best.power, NEGLIGIBLE_POWER) > 0)
 
 
 def _without_worst(replicates: Floats) -> float:

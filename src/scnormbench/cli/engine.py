@@ -15,6 +15,7 @@ from tqdm import tqdm
 from scnormbench.errors import InputError
 from scnormbench.paths import ROOT
 from scnormbench.pipeline.job import ERROR_PREFIX, NOTE_PREFIX
+from scnormbench.pipeline.launch import INCOMPLETE
 from scnormbench.pipeline.plan import Plan
 
 _PROGRESS = re.compile(r"(\d+) of (\d+) steps \(.*\) done|^total\s+(\d+)$")
@@ -50,7 +51,7 @@ def run_snakemake(plan: Plan, options: list[str], *, verbose: bool) -> int:
             signal.signal(signal.SIGINT, lambda *_: None)
             assert process.stdout is not None
             lines = _follow(process.stdout, log, verbose=verbose)
-    if process.returncode != 0 and not verbose:
+    if process.returncode not in (0, INCOMPLETE) and not verbose:
         _explain(lines, log)
     return process.returncode
 

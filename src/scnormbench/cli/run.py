@@ -45,7 +45,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     from scnormbench.cli.engine import run_snakemake
-    from scnormbench.pipeline.launch import print_summary, safe_plan
+    from scnormbench.pipeline.launch import INCOMPLETE, print_summary, safe_plan
 
     if arguments.path and arguments.datasets:
         raise InputError("give either PATH or --datasets; a config can define more data sets")
@@ -59,7 +59,7 @@ def run(arguments: Namespace) -> int:
         ]
     options += ["--dry-run"] * arguments.dry_run
     status = run_snakemake(plan, options, verbose=arguments.verbose or arguments.dry_run)
-    if status == 0 and not arguments.dry_run:
+    if status in (0, INCOMPLETE) and not arguments.dry_run:
         print_summary(plan.out)
     return status
 

@@ -14,6 +14,8 @@ from scnormbench.matrix.counts import row_sums
 
 # The cell column with whole totals, where the matrix holds only some of the genes.
 DEPTH_COLUMN = "whole_depth"
+# The key of `uns` that says why a data set has no counts.
+UNAVAILABLE = "unavailable"
 COLUMN_ROLES = ("group", "sample", "batch", "depth", "amount")
 MIN_CELLS, MIN_GENES = 6, 10
 

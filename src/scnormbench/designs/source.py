@@ -10,7 +10,7 @@ import pandas as pd
 from anndata import AnnData
 
 from scnormbench.arrays import Bools
-from scnormbench.datasets.prepare import prepare
+from scnormbench.datasets.prepare import UNAVAILABLE, prepare
 from scnormbench.datasets.qc import apply_qc
 from scnormbench.datasets.selection import as_labels, has_label, label_text
 from scnormbench.datasets.simulated import simulate
@@ -48,6 +48,8 @@ class Source:
     @cached_property
     def data(self) -> AnnData:
         """The cells to benchmark on: all, or a random `max_cells` of them."""
+        if UNAVAILABLE in self.whole.uns:
+            raise NotApplicable(self.whole.uns[UNAVAILABLE])
         most = self.design.max_cells
         if most is None or self.whole.n_obs <= most:
             return self.whole

@@ -1,6 +1,7 @@
 """The checks before a run starts, and the words at its end."""
 
 import fcntl
+import json
 import os
 import sys
 from collections.abc import Mapping
@@ -10,9 +11,11 @@ from typing import Any, NoReturn
 from scnormbench.errors import InputError
 from scnormbench.paths import PACKAGE
 from scnormbench.pipeline.job import ERROR_PREFIX
-from scnormbench.pipeline.plan import Plan, make_plan
+from scnormbench.pipeline.plan import Plan, make_plan, slug
 from scnormbench.reading.api import input_files
 
+# The exit status of a run that finished without some of its data sets.
+INCOMPLETE = 3
 IMPORT_FOLDER = "work/import"
 # What a run writes or removes in its output folder.
 _OWN_FOLDERS = ("work", "figures", "logs", "benchmarks")
@@ -72,6 +75,24 @@ def expose_package(out: Path) -> None:
     link.parent.mkdir(exist_ok=True)
     link.unlink(missing_ok=True)
     link.symlink_to(PACKAGE)
+
+
+def download_record(entry: Mapping[str, Any]) -> Path:
+    return Path("work", "downloads", f"{slug(entry['download']['name'])}.json")
+
+
+def finish(plan: Plan) -> None:
+    """Print the summary. If data was missing, fail, and let the next run fetch it again."""
+    print_summary(plan.out)
+    missing = False
+    for key, dataset in plan.datasets.items():
+        description = plan.out / "work" / "counts" / f"{key}.json"
+        if description.exists() and json.loads(description.read_text())["error"]:
+            (plan.out / download_record(dataset.entry)).unlink(missing_ok=True)
+            missing = True
+    if missing:
+        sys.stdout.flush()
+        os._exit(INCOMPLETE)
 
 
 def print_summary(out: Path) -> None:

@@ -58,5 +58,5 @@ def _matrix_sizes(inputs: Any) -> list[float]:
 def _raw_size(inputs: Any) -> float:
     files = [file for file in map(Path, inputs.get("data") or ()) if file.is_file()]
     if files and files[0].parent == Path("work/downloads"):
-        return sum(record["size"] for record in json.loads(files[0].read_text())) / 1e6
+        return sum(record["size"] for record in json.loads(files[0].read_text())["files"]) / 1e6
     return sum(file.stat().st_size for file in files) / 1e6

@@ -14,7 +14,7 @@ from typing import Any
 from scnormbench.methods.declaration import find_method
 from scnormbench.paths import PACKAGE, ROOT
 from scnormbench.pipeline.code import code_of
-from scnormbench.pipeline.launch import IMPORT_FOLDER
+from scnormbench.pipeline.launch import IMPORT_FOLDER, download_record
 from scnormbench.pipeline.plan import Plan, slug
 from scnormbench.pipeline.resources import RETRIES
 from scnormbench.reading.api import input_files
@@ -39,7 +39,9 @@ class Wiring:
         def line(wildcards: Wildcards) -> str:
             # -P keeps the script's folder off the import path.
             start = ["env", *ONE_BLAS_THREAD, *self._python(rule, wildcards), "-P"]
-            return shlex.join([*start, str(_script(rule)), json.dumps(settings(wildcards))])
+            # Sorted, as the order of a config's keys depends on how it was put together.
+            argument = json.dumps(settings(wildcards), sort_keys=True)
+            return shlex.join([*start, str(_script(rule)), argument])
 
         return line
 
@@ -67,6 +69,8 @@ class Wiring:
         """Listed in the target, so that one that was deleted is made again."""
         figures = [f for s in self.plan.suites for f in self.figures(s, ".png", ".pdf", ".tsv")]
         tables = ["scores.tsv", "replicates.tsv", "reasons.tsv", "runs.tsv", "ranking.tsv"]
+        entries = [dataset.entry for dataset in self.plan.datasets.values()]
+        tables += [str(download_record(entry)) for entry in entries if "download" in entry]
         return ["summary.txt", *tables, "figures/overview.png", *figures, *self.advice()]
 
     def fetch_code(self) -> list[str]:
@@ -74,16 +78,17 @@ class Wiring:
 
     def download(self, wildcards: Wildcards) -> Settings:
         requests = (dataset.entry.get("download") for dataset in self.plan.datasets.values())
-        return next(
-            asked for asked in requests if asked and slug(asked["name"]) == wildcards.dataset
+        request = next(
+            each for each in requests if each and slug(each["name"]) == wildcards.dataset
         )
+        return request | self._dispensable
 
     def raw_inputs(self, wildcards: Wildcards) -> list[str]:
         entry = self.plan.datasets[wildcards.dataset].entry
         if "path" in entry:
             return [str(file) for file in input_files(entry["path"], entry.get("cells"))]
         if "download" in entry:
-            return [f"work/downloads/{slug(entry['download']['name'])}.json"]
+            return [str(download_record(entry))]
         return []
 
     def counts_code(self, wildcards: Wildcards) -> list[str]:
@@ -92,7 +97,8 @@ class Wiring:
     def counts(self, wildcards: Wildcards) -> Settings:
         dataset = self.plan.datasets[wildcards.dataset]
         records = self.raw_inputs(wildcards)[0] if "download" in dataset.entry else None
-        return {"name": dataset.name, "entry": dataset.entry, "records": records} | self._seed
+        settings = {"name": dataset.name, "entry": dataset.entry, "records": records}
+        return settings | self._dispensable | self._seed
 
     def design_code(self, wildcards: Wildcards) -> list[str]:
         suites = self.plan.datasets[wildcards.dataset].suites
@@ -100,6 +106,16 @@ class Wiring:
 
     def setting_files(self, wildcards: Wildcards) -> list[str]:
         return self.plan.datasets[wildcards.dataset].setting_files
+
+    def gene_set_records(self, wildcards: Wildcards) -> list[str]:
+        """A suite that names an organism reads GO from the cache, so it needs no network."""
+        suites = self.plan.datasets[wildcards.dataset].suites.values()
+        organisms = {planned["settings"].get("organism") for planned in suites}
+        return [f"work/gene_sets/{name}.json" for name in sorted(filter(None, organisms))]
+
+    @staticmethod
+    def gene_sets(wildcards: Wildcards) -> Settings:
+        return {"organism": wildcards.organism}
 
     def design(self, wildcards: Wildcards) -> Settings:
         dataset = self.plan.datasets[wildcards.dataset]
@@ -168,6 +184,10 @@ class Wiring:
 
     def figure(self, suite: str) -> Callable[[Wildcards], Settings]:
         return lambda wildcards: self.whole_run(wildcards) | {"name": suite}
+
+    @property
+    def _dispensable(self) -> Settings:
+        return {"dispensable": len(self.plan.datasets) > 1}
 
     @property
     def _seed(self) -> Settings:

@@ -1,13 +1,14 @@
 """Read, assemble or simulate a data set, and apply its QC."""
 
 import json
+import logging
 from pathlib import Path
 from typing import Any
 
 from anndata import AnnData
 
 from scnormbench.datasets import embedded
-from scnormbench.datasets.prepare import prepare
+from scnormbench.datasets.prepare import UNAVAILABLE, prepare
 from scnormbench.datasets.simulated import simulate
 from scnormbench.errors import InputError
 from scnormbench.methods.storage import write_anndata
@@ -22,32 +23,43 @@ def write_counts(
     name: str,
     entry: dict[str, Any],
     records: str | None,
+    dispensable: bool,
     seed: int,
 ) -> None:
-    try:
-        loaded = _load(entry, records, seed)
-        data = prepare(loaded, entry, random_stream(seed, "subsample"))
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from error
+    fetched = json.loads(Path(records).read_text()) if records else {"files": [], "error": ""}
+    problem = fetched["error"]
+    if not problem:
+        try:
+            loaded = _load(entry, fetched["files"], seed)
+            data = prepare(loaded, entry, random_stream(seed, "subsample"))
+        except InputError as error:
+            if not (records and dispensable):
+                raise InputError(f"{name}: {error}") from error
+            problem = str(error)
+    if problem:
+        problem = f"{name} could not be fetched: {' '.join(problem.split())}"
+        logging.getLogger("scnormbench").warning("%s", problem)
+        loaded = data = AnnData(uns={UNAVAILABLE: problem})
     write_anndata(data, counts)
-    files = json.loads(Path(records).read_text()) if records else []
+    provenance = ("address", "size", "sha256")
     facts = {
         "before_qc": loaded.shape,
         "after_qc": data.shape,
-        "files": [{key: file[key] for key in ("address", "size", "sha256")} for file in files],
+        "files": [{key: file[key] for key in provenance} for file in fetched["files"]],
         "checks": list(map(str, loaded.uns.get("checks", ()))) if records else [],
+        "error": problem,
     }
     description.write_text(json.dumps(facts))
 
 
-def _load(entry: dict[str, Any], records: str | None, seed: int) -> AnnData:
+def _load(entry: dict[str, Any], files: list[dict[str, Any]], seed: int) -> AnnData:
     if "path" in entry:
         options = {key: entry[key] for key in ("cells", "orientation", "layer") if key in entry}
         return read_counts(entry["path"], **options)
-    if records:
+    if "download" in entry:
         from scnormbench.fetching.api import assemble
 
-        return assemble(**entry["download"], records=json.loads(Path(records).read_text()))
+        return assemble(**entry["download"], records=files)
     if "simulator" in entry:
         return simulate(entry, random_stream(seed, "simulation"))
     return getattr(embedded, entry["embedded"])()

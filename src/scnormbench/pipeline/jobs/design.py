@@ -5,6 +5,7 @@ from typing import Any
 
 import anndata
 
+from scnormbench.datasets.prepare import UNAVAILABLE
 from scnormbench.datasets.selection import cell_column
 from scnormbench.designs.source import Design, Source
 from scnormbench.errors import NotApplicable
@@ -23,14 +24,17 @@ def write_cases(
     columns: list[str],
 ) -> None:
     source = Source(anndata.read_h5ad(counts), entry, Design(**design), seed)
-    for column in columns:
-        cell_column(source.data.obs, column)
+    unavailable = source.whole.uns.get(UNAVAILABLE)
+    for column in () if unavailable else columns:
+        cell_column(source.whole.obs, column)
     writer = CaseWriter(cases, columns)
     for name, planned in suites.items():
         suite = find_suite(name)
         settings = suite.settings(**planned["settings"])
         for condition in planned["conditions"]:
             try:
+                if unavailable:
+                    raise NotApplicable(unavailable)
                 writer.add(name, condition, suite.conditions[condition](source, settings))
             except NotApplicable as reason:
                 writer.excuse(name, condition, str(reason))

@@ -26,10 +26,18 @@ def write_report(*, config: dict[str, Any]) -> None:
     ranking = read_table(Path("ranking.tsv"))
     captions = [dataset.caption for dataset in plan.datasets.values()]
     advice = _advice() if plan.gives_advice else None
+    datasets = {
+        dataset.name: dataset.entry
+        | json.loads(Path(f"work/counts/{key}.json").read_text())
+        | {"caption": dataset.caption}
+        for key, dataset in plan.datasets.items()
+    }
     text = summary_text(ranking, results.runs, captions)
-    Path("summary.txt").write_text(
-        text + (advice_text(advice["recommendation"], advice["recipes"]) if advice else ""), "utf-8"
+    text += advice_text(advice["recommendation"], advice["recipes"]) if advice else ""
+    text += "".join(
+        f"\nIncomplete: {each['error']}\n" for each in datasets.values() if each["error"]
     )
+    Path("summary.txt").write_text(text, "utf-8")
     tests = {test for d in plan.datasets.values() for s in d.suites.values() for test in s["tests"]}
     page = render_page(
         results=results,
@@ -37,12 +45,7 @@ def write_report(*, config: dict[str, Any]) -> None:
         has_comparison=any(d.entry.get("group") for d in plan.datasets.values()),
         ranking=side_by_side(ranking),
         suites={name: _suite_section(plan, results, name) for name in plan.suites},
-        datasets={
-            dataset.name: dataset.entry
-            | json.loads(Path(f"work/counts/{key}.json").read_text())
-            | {"caption": dataset.caption}
-            for key, dataset in plan.datasets.items()
-        },
+        datasets=datasets,
         methods=list(plan.methods.values()),
         tests=[find_test(name) for name in sorted(tests)],
         versions={"scnormbench": __version__, "Python": platform.python_version()}
