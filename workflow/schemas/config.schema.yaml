@@ -23,6 +23,27 @@ properties:
   contrast: {$ref: "#/$defs/pair"}
   design: {$ref: "#/$defs/design"}
   suite_settings: {$ref: "#/$defs/suite_settings"}
+  figures:
+    description: Figures assembled from the suites' sections, by their path under figures/.
+    type: object
+    propertyNames: {type: string, pattern: "^[A-Za-z0-9_]+/[A-Za-z0-9_]+$"}
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      required: [title, panels]
+      properties:
+        title: {$ref: "#/$defs/text"}
+        panels: {type: array, minItems: 1, items: {$ref: "#/$defs/panel"}}
+  with_stand_ins:
+    description: Laid over the rest when stand_ins is true.
+    type: object
+    additionalProperties: false
+    properties:
+      leave_out: {$ref: "#/$defs/names"}
+      design: {$ref: "#/$defs/design"}
+      suite_settings: {$ref: "#/$defs/suite_settings"}
+      method_definitions: {$ref: "#/properties/method_definitions"}
+      dataset_definitions: {$ref: "#/properties/dataset_definitions"}
   method_definitions:
     type: object
     propertyNames: {type: string}
@@ -87,6 +108,19 @@ $defs:
   names: {type: array, minItems: 1, uniqueItems: true, items: {$ref: "#/$defs/text"}}
   count: {type: integer, minimum: 1}
   seconds: {type: number, exclusiveMinimum: 0}
+  panel:
+    type: object
+    additionalProperties: false
+    required: [suite, datasets]
+    properties:
+      suite: {$ref: "#/$defs/text"}
+      datasets: {type: array, minItems: 1, items: {type: string, format: regex}}
+      pooled_from_depth: {type: number, minimum: 0}
+      conditions: {$ref: "#/$defs/names"}
+      sections: {$ref: "#/$defs/names"}
+      table: {$ref: "#/$defs/names"}
+      needs: {type: object, additionalProperties: {$ref: "#/$defs/text"}}
+      note: {$ref: "#/$defs/text"}
   design:
     type: object
     additionalProperties: false

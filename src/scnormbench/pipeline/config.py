@@ -39,6 +39,19 @@ def merge(base: Mapping[str, Any], over: Mapping[str, Any]) -> Config:
     return merged
 
 
+def for_mode(config: Mapping[str, Any]) -> Config:
+    """The config with `with_stand_ins` laid over it in that mode, and without it in any."""
+    rest = dict(config)
+    over = dict(rest.pop("with_stand_ins", {}))
+    if not rest.get("stand_ins"):
+        return rest
+    left_out = over.pop("leave_out", ())
+    kept = {key: [name for name in rest[key] if name not in left_out] for key in LISTS}
+    for key in (key for key in LISTS if not kept[key]):
+        raise InputError(f"with_stand_ins.leave_out leaves out all of the selected {key}")
+    return merge(rest | kept, over)
+
+
 def checked(config: Mapping[str, Any]) -> Config:
     """The config without its empty keys and with `a,b` as a list, or an error of one line."""
     config = {key: value for key, value in config.items() if value is not None}
@@ -46,7 +59,9 @@ def checked(config: Mapping[str, Any]) -> Config:
         if isinstance(config.get(key), str):
             config[key] = [name.strip() for name in config[key].split(",") if name.strip()]
     schema = read_yaml(ROOT / "workflow" / "schemas" / "config.schema.yaml")
-    error = next(jsonschema.Draft202012Validator(schema).iter_errors(config), None)
+    formats = jsonschema.FormatChecker(["regex"])
+    validator = jsonschema.Draft202012Validator(schema, format_checker=formats)
+    error = next(validator.iter_errors(config), None)
     if error is None:
         return config
     where = ".".join(map(str, error.absolute_path))

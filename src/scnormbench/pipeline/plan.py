@@ -16,7 +16,7 @@ from scnormbench.methods.declaration import (
     find_method,
     is_script_path,
 )
-from scnormbench.pipeline.config import Config, checked, merge
+from scnormbench.pipeline.config import Config, checked, for_mode, merge
 from scnormbench.pipeline.origins import SCOPE_KEYS, Entry, selected_datasets
 from scnormbench.scoring.names import CONTROLS, NONE
 from scnormbench.suites import find_suite
@@ -116,9 +116,12 @@ def slug(name: str) -> str:
 
 
 def make_plan(given: Mapping[str, Any]) -> Plan:
-    config = _with_absolute_paths(checked(given))
+    config = _with_absolute_paths(for_mode(checked(given)))
     for name in [*config["suites"], *config.get("suite_settings", {})]:
         find_suite(name)
+    for figure in config.get("figures", {}).values():
+        for panel in figure["panels"]:
+            find_suite(panel["suite"])
     for name in config["tests"]:
         find_test(name)
     methods = {}
