@@ -1,6 +1,6 @@
-"""The form in which simulators return counts and their truth."""
+"""Groups of simulated cells, and the form in which simulators return counts and truth."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,8 +10,20 @@ from scipy import sparse
 
 from scnormbench.arrays import Ints
 from scnormbench.errors import InputError
+from scnormbench.simulation.parameters import POSITIVE
 
 MAX_COUNT = np.iinfo(np.int32).max
+
+
+def assign_groups(rng: np.random.Generator, n_cells: int, shares: Sequence[float]) -> Ints:
+    """Each cell's group, in random order."""
+    POSITIVE.check_each(group_shares=shares)
+    if abs(sum(shares) - 1) > 1e-6:
+        raise InputError(f"group_shares must add up to 1, not {sum(shares):g}")
+    sizes = np.diff(np.rint(np.cumsum([0, *shares]) * n_cells)).astype(int)
+    if not sizes.all():
+        raise InputError(f"{n_cells} cells leave a group empty; raise n_cells or its share")
+    return rng.permutation(np.repeat(np.arange(len(shares)), sizes))
 
 
 def simulated_counts(

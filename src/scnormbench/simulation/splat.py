@@ -10,7 +10,7 @@ from scipy.special import expit
 from scnormbench.arrays import Floats, Ints
 from scnormbench.errors import InputError
 from scnormbench.matrix.values import spans
-from scnormbench.simulation.output import check_size, simulated_counts
+from scnormbench.simulation.output import assign_groups, check_size, simulated_counts
 from scnormbench.simulation.parameters import (
     FINITE,
     NOT_NEGATIVE,
@@ -116,17 +116,6 @@ def simulate(
         "true_share_logfc": logfc - np.log(totals[second] / totals[0]).mean(),
     }
     return simulated_counts(blocks(), groups, obs, var)
-
-
-def assign_groups(rng: np.random.Generator, n_cells: int, shares: Sequence[float]) -> Ints:
-    """Each cell's group, in random order."""
-    POSITIVE.check_each(group_shares=shares)
-    if abs(sum(shares) - 1) > 1e-6:
-        raise InputError(f"group_shares must add up to 1, not {sum(shares):g}")
-    sizes = np.diff(np.rint(np.cumsum([0, *shares]) * n_cells)).astype(int)
-    if not sizes.all():
-        raise InputError(f"{n_cells} cells leave a group empty; raise n_cells or its share")
-    return rng.permutation(np.repeat(np.arange(len(shares)), sizes))
 
 
 def _by_group(name: str, given: ByGroup, allowed: Range, n_groups: int) -> Sequence[float]:
