@@ -1,30 +1,68 @@
 """Do estimated fold changes match the true ones? (Normalisr, Fig. 3a and b)"""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from scnormbench.arrays import Floats
 from scnormbench.designs.case import BINS, Case, bin_name
+from scnormbench.designs.fitted import splat_cases, symsim_cases
 from scnormbench.designs.partitions import random_partitions
 from scnormbench.designs.shared import per_replicate, synthetic_nulls
 from scnormbench.designs.source import Source
-from scnormbench.errors import NotApplicable
+from scnormbench.errors import InputError, NotApplicable
 from scnormbench.plotting import panels
 from scnormbench.plotting.sheet import Sheet
 from scnormbench.plotting.style import GUIDE
 from scnormbench.scoring.controls import SHUFFLED, TRUE_EXPRESSION
 from scnormbench.scoring.metric import Metric
+from scnormbench.scoring.settings import require_at_least
 from scnormbench.scoring.suite import Suite
 from scnormbench.scoring.tally import POOLED, Tally
 from scnormbench.scoring.trial import Trial
+from scnormbench.simulation.parameters import SHARE
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 PLOTTED_GENES = 300
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The Splat and SymSim draws: one for each share of the cells in the smaller group.
+
+    The shares are the paper's, of its 8,472 cells. There are never more `genes` than the data has.
+    """
+
+    cells: int = 1000
+    genes: int = 2000
+    minor_shares: tuple[float, ...] = (0.0613, 0.1339, 0.3135, 0.4635)
+
+    def __post_init__(self) -> None:
+        require_at_least("logfc", self, cells=20, genes=50)
+        SHARE.check_each(minor_shares=self.minor_shares)
+        if max(self.minor_shares) > 0.5 or min(self.minor_shares) * self.cells < 3:
+            raise InputError("each of logfc's minor_shares must give from 3 to half of the cells")
+
+
+def splat(source: Source, settings: Settings) -> Iterator[Case]:
+    return splat_cases(source, settings.cells, settings.genes, settings.minor_shares, _dispersion)
+
+
+def symsim(source: Source, settings: Settings) -> Iterator[Case]:
+    return symsim_cases(source, settings.cells, settings.genes, settings.minor_shares)
+
+
+def _dispersion(matrix: sparse.csr_matrix) -> tuple[float, float]:
+    from scnormbench.association.edger.dispersion import common_dispersion
+
+    estimate = common_dispersion(matrix)
+    return estimate.dispersion, estimate.prior_dof
 
 
 def null_splits(source: Source, _: Any) -> Iterator[Case]:
@@ -67,8 +105,8 @@ def regress(true: Floats, estimate: Floats) -> tuple[Floats, Floats]:
         slope = (true * estimate).sum(axis=1) / (true**2).sum(axis=1)
         x, y = (known * (v - (v.sum(axis=1) / size)[:, None]) for v in (true, estimate))
         r2 = (x * y).sum(axis=1) ** 2 / ((x**2).sum(axis=1) * (y**2).sum(axis=1))
-    # An estimate that never varies explains nothing.
-    return slope, np.where(size > 2, np.nan_to_num(r2), np.nan)
+    # An estimate that never varies explains nothing; a truth that never varies has no R².
+    return slope, np.where((size > 2) & x.any(axis=1), np.nan_to_num(r2), np.nan)
 
 
 def draw(figure: "Figure", sheet: Sheet) -> None:
@@ -100,10 +138,12 @@ SUITE = Suite(
     title="Fold-change bias and variance",
     paper="Normalisr",
     question="Where the true log fold change of every gene is known, how close is the estimate? "
+    "The counts come from a synthetic null, or from Splat or SymSim fitted to the data set. "
     "Methods without a log scale cannot be scored.",
     reading="Points on the diagonal, a slope of 1 and a high R² are good. A slope below 1 means "
     "that fold changes are shrunk, as a pseudocount does to weakly expressed genes.",
-    conditions={"synthetic_null": null_splits},
+    conditions={"synthetic_null": null_splits, "splat": splat, "symsim": symsim},
+    settings=Settings,
     measure=measure,
     tests=True,
     metrics=(

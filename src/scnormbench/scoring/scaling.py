@@ -1,0 +1,63 @@
+"""How a method rescaled each cell."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from anndata import AnnData
+
+from scnormbench.arrays import Floats, Ints
+from scnormbench.errors import NotApplicable
+from scnormbench.matrix.counts import Counts, row_sums
+from scnormbench.methods.result import Normalized, from_size_factors
+from scnormbench.scoring.suite import Control
+
+
+def has_count_scale(result: Normalized) -> bool:
+    return result.size_factors is not None or result.scale in ("counts", "linear", "log1p")
+
+
+def unlogged_blocks(
+    result: Normalized, genes: Ints | None = None
+) -> Iterator[tuple[slice, Floats]]:
+    """Normalized counts, a few genes at a time, of a result that `has_count_scale`."""
+    if result.size_factors is not None:
+        for span, block in result.counts.values.gene_blocks(genes):
+            yield span, block / result.size_factors[:, None]
+    else:
+        for span, block in result.values.gene_blocks(genes):
+            yield span, np.expm1(block) if result.scale == "log1p" else block
+
+
+def size_factors(result: Normalized) -> Floats:
+    """The method's own, or else each cell's sum of counts over its sum of normalized counts."""
+    if result.size_factors is not None:
+        return result.size_factors
+    if not has_count_scale(result):
+        raise NotApplicable("the method has no size factors, and its values are not scaled counts")
+    totals = np.sum([block.sum(axis=1) for _, block in unlogged_blocks(result)], axis=0)
+    return row_sums(result.counts.matrix) / np.where(totals > 0, totals, np.nan)
+
+
+def log_totals(result: Normalized) -> Floats:
+    """The log of each cell's normalized total, ISnorm's effective library size. NaN if unknown."""
+    if not has_count_scale(result):
+        return np.full(result.values.shape[0], np.nan)
+    return np.log(result.counts.depth / size_factors(result))
+
+
+def difference(values: Floats, side: Ints) -> float:
+    """The mean of side 1 less that of side 0, over the values that are known."""
+    case, reference = (values[(side == which) & np.isfinite(values)] for which in (1, 0))
+    return float(case.mean() - reference.mean()) if len(case) and len(reference) else np.nan
+
+
+def _true_factors(counts: Counts, truth: AnnData, _: np.random.Generator) -> Normalized:
+    if "size_factor" not in truth.obs:
+        raise NotApplicable("the true size factors of these cells are not known")
+    known = np.flatnonzero(truth.obs["size_factor"].notna())
+    return from_size_factors(
+        counts.subset(known), truth.obs["size_factor"].to_numpy()[known], scale="log1p"
+    )
+
+
+TRUE_FACTORS = Control("the counts divided by the true size factors", _true_factors)
