@@ -7,12 +7,23 @@ methods:
   - pflog
   - pls_fuzzy
   - log1p_cp10k
+  - scran
+  - sctransform
   - pearson_residuals
   - log1p_pf
   - log1p_cpm
   - relative_counts
   - raw
-suites: [null_de, null_coexpression, logfc, depth]
+suites:
+  - null_de
+  - null_coexpression
+  - logfc
+  - size_factors
+  - depth
+  - variance
+  - monotonicity
+  - knn
+  - de_power
 tests: [linear, linear_depth, welch, wilcoxon]
 
 seed: 1

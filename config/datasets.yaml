@@ -9,6 +9,7 @@ angelidis_pseudobulk:
   data: original
   group: group
   contrast: [Old, Young]
+  suite_defaults: {pseudobulk: {rows_are_samples: true}}
   stand_in: [pbmc68k]
   download_mb: 1
   files:

@@ -25,6 +25,19 @@ splat:
     out_scale: 0.7061
     bcv_common: 0.1063
     bcv_df: 499.9
+  # Sizes that keep the default run within five minutes.
+  suite_defaults:
+    logfc: {conditions: [synthetic_null]}
+    size_factors: {conditions: [simulated, thinned_de], replicates: 3}
+    de_power: {conditions: [moderate_balanced_hard, strong_unbalanced_hard], replicates: 3}
+    knn:
+      conditions: [consistency, random_walk, downsampling]
+      replicates: 1
+      cells: 500
+      neighbours: 25
+      walk_genes: 1000
+      random_walk_components: 50
+      thinned_depth: 2000
 
 # The ISnorm paper does not give its fitted parameters. These are Splatter's estimates from the
 # mid blastocysts of `deng_subset`, with the paper's `bcv_common`.

@@ -20,6 +20,7 @@ additionalProperties:
     batch: {$ref: "#/$defs/text"}
     depth: {$ref: "#/$defs/text"}
     amount: {$ref: "#/$defs/text"}
+    suite_defaults: {type: object, additionalProperties: {type: object}}
     homogeneous: {$ref: "#/$defs/text"}
     contrast: {$ref: "#/$defs/texts", oneOf: [{maxItems: 0}, {minItems: 2, maxItems: 2}]}
     from: {$ref: "#/$defs/text"}

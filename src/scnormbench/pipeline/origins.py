@@ -12,7 +12,7 @@ from scnormbench.pipeline.config import Config, merge, shipped
 
 Entry = dict[str, Any]
 # What a run does with a data set, as opposed to what the data set is.
-SCOPE_KEYS = ("methods", "suites", "tests", "design", "suite_settings")
+SCOPE_KEYS = ("methods", "suites", "tests", "design", "suite_defaults", "suite_settings")
 SIZE_KEYS = ("max_cells", "max_genes")
 USER_KEYS = ("path", "cells", "orientation", "layer", "group", "sample", "batch", "contrast")
 _OWN_ORIGINS = ("path", "simulator", "from")

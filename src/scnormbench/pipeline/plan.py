@@ -216,7 +216,8 @@ def _plan_dataset(
     }
     for method in set(entry.get("methods", ())) - known:
         raise unknown_name("method", method, known)
-    settings = merge(config.get("suite_settings", {}), entry.get("suite_settings", {}))
+    settings = merge(entry.get("suite_defaults", {}), config.get("suite_settings", {}))
+    settings = merge(settings, entry.get("suite_settings", {}))
     suites = {s: _plan_suite(s, settings.get(s, {}), within("tests")) for s in within("suites")}
     return PlannedDataset(
         name,

@@ -8,12 +8,13 @@ import pandas as pd
 from scnormbench.arrays import Floats
 from scnormbench.designs.shared import observed
 from scnormbench.errors import NotApplicable
-from scnormbench.matrix.covariates import orthonormal_basis, residuals
+from scnormbench.matrix.covariates import residuals
 from scnormbench.matrix.pca import principal_components
 from scnormbench.matrix.values import Values
 from scnormbench.plotting import panels
 from scnormbench.plotting.sheet import Sheet
 from scnormbench.scoring.controls import RAW_COUNTS, SHUFFLED
+from scnormbench.scoring.fits import explained, fit_basis
 from scnormbench.scoring.metric import Metric
 from scnormbench.scoring.suite import Suite
 from scnormbench.scoring.tally import Tally
@@ -52,7 +53,7 @@ def measure(trial: Trial, tally: Tally) -> None:
     points = {
         "log10_depth": log_depth / np.log(10),
         "cell_sum": sums[one_type, 0],
-        "predicted": (log_depth - residuals(log_depth, _basis(pcs))) / np.log(10),
+        "predicted": (log_depth - residuals(log_depth, fit_basis(pcs))) / np.log(10),
     }
     tally.add_table("cells", pd.DataFrame(points).iloc[shown])
 
@@ -65,22 +66,6 @@ def cell_sums(values: Values) -> Floats:
         largest = max(largest, np.abs(block).sum(axis=1).max())
     # The margin allows for values that a script stored in single precision.
     return sums if sums.std() > 1e-6 * largest else np.full_like(sums, sums.mean().round(3))
-
-
-def explained(response: Floats, predictors: Floats, *, adjust: bool = False) -> float:
-    """R² of a linear fit. Adjusted, it is 0 rather than k/n for k unrelated predictors."""
-    basis = _basis(predictors)
-    if np.ptp(response) == 0:
-        return np.nan
-    unexplained = residuals(response, basis).var() / response.var()
-    size, rank = basis.shape
-    return float(1 - unexplained * ((size - 1) / max(size - rank, 1) if adjust else 1))
-
-
-def _basis(predictors: Floats) -> Floats:
-    varying = predictors[:, np.ptp(predictors, axis=0) > 0]
-    standardized = (varying - varying.mean(axis=0)) / varying.std(axis=0)
-    return orthonormal_basis(np.column_stack([np.ones(len(predictors)), standardized]))
 
 
 def draw(figure: "Figure", sheet: Sheet) -> None:

@@ -21,13 +21,13 @@ from scnormbench.matrix.values import Stored, Values
 from scnormbench.methods.result import Normalized
 from scnormbench.plotting.pca_figure import draw
 from scnormbench.scoring.controls import RAW_COUNTS, SHUFFLED
+from scnormbench.scoring.fits import explained
 from scnormbench.scoring.metric import Metric
 from scnormbench.scoring.scaling import log_totals
 from scnormbench.scoring.settings import require_at_least
 from scnormbench.scoring.suite import Control, Suite
 from scnormbench.scoring.tally import Tally
 from scnormbench.scoring.trial import Trial
-from scnormbench.suites.depth import explained
 
 PLOTTED_CELLS = 400
 FEWEST_CELLS, MOST_GROUPS = 5, 15
