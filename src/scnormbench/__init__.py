@@ -9,12 +9,18 @@ if TYPE_CHECKING:
     from scnormbench.association.api import de
     from scnormbench.methods.api import normalize
     from scnormbench.reading.api import read_counts
+    from scnormbench.screens.api import screen
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "NotApplicable", "de", "normalize", "read_counts"]
+__all__ = ["InputError", "NotApplicable", "de", "normalize", "read_counts", "screen"]
 
 # Imported on first use, so that each workflow job pays only for the stages it runs.
-_HOMES = {"de": "association", "normalize": "methods", "read_counts": "reading"}
+_HOMES = {
+    "de": "association",
+    "normalize": "methods",
+    "read_counts": "reading",
+    "screen": "screens",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -9,7 +9,14 @@ from importlib import import_module
 from scnormbench import __version__
 from scnormbench.errors import ExpectedError
 
-COMMANDS = {"run": "run", "normalize": "normalize", "fetch": "fetch", "list": "listing"}
+COMMANDS = {
+    "run": "run",
+    "normalize": "normalize",
+    "screen": "screen",
+    "network": "network",
+    "fetch": "fetch",
+    "list": "listing",
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -1,0 +1,105 @@
+"""`scnormbench network`."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from textwrap import shorten
+from typing import TYPE_CHECKING
+
+from scnormbench.cli.analysis import (
+    add_analysis_options,
+    check_outputs,
+    covariate_columns,
+    normalized,
+)
+from scnormbench.cli.options import reading_options
+from scnormbench.errors import InputError
+from scnormbench.networks.sources import ORGANISMS, check_choice, load_gene_sets
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from scnormbench.networks.programmes import Round
+
+HELP = "build a co-expression network, and find and remove its dominant programmes"
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_analysis_options(parser)
+    parser.add_argument(
+        "--subset", metavar="COL=VALUE", help="use only these cells, such as one cell type"
+    )
+    parser.add_argument("--max-q", type=float, default=0.05, help="of an edge (default: 0.05)")
+    parser.add_argument("--organism", default="", help=f"fetch GO for: {', '.join(ORGANISMS)}")
+    parser.add_argument("--ontology", default="", metavar="OBO", help="GO's terms, as a file")
+    parser.add_argument("--annotations", default="", metavar="GAF", help="GO's genes, as a file")
+    parser.add_argument("--gene-sets", default="", metavar="GMT", help="gene sets in place of GO")
+    parser.add_argument("--pathways", metavar="GMT", help="more sets to test for edges, like KEGG")
+    parser.add_argument(
+        "--remove", action="append", default=[], metavar="TERM", help="a programme to remove"
+    )
+    parser.add_argument(
+        "--rounds", type=int, default=0, help="then remove the top programme so many times"
+    )
+
+
+def run(arguments: Namespace) -> int:
+    import numpy as np
+
+    from scnormbench.association.regression import covariate_basis
+    from scnormbench.datasets.selection import select_cells
+    from scnormbench.matrix.covariates import by_cell, encode, standardize
+    from scnormbench.networks import export
+    from scnormbench.networks.coexpression import Correlations, Network
+    from scnormbench.networks.gene_sets import read_gmt
+    from scnormbench.networks.programmes import remove_programmes
+    from scnormbench.reading.api import read_counts
+
+    files = arguments.gene_sets, arguments.ontology, arguments.annotations
+    check_choice(*files, arguments.organism)
+    if (arguments.rounds or arguments.remove) and not (any(files) or arguments.organism):
+        raise InputError("removing a programme needs gene sets: give --organism or --gene-sets")
+    check_outputs(arguments, export.FILES, *files, arguments.pathways)
+    counts = read_counts(arguments.path, **reading_options(arguments))
+    if arguments.subset:
+        column, equals, value = arguments.subset.partition("=")
+        if not equals:
+            raise InputError(f"--subset is written COL=VALUE, not {arguments.subset!r}")
+        counts = select_cells(counts, {"subset": {column: [value]}})
+    result = normalized(counts, arguments)
+    var = result.counts.var
+    sets = load_gene_sets(var, *files, arguments.organism)
+    collections = {"gene_sets": sets} if sets else {}
+    if arguments.pathways:
+        collections["pathways"] = read_gmt(Path(arguments.pathways), var)
+    extra = None
+    if columns := covariate_columns(arguments):
+        extra = standardize(encode(by_cell(columns, result.counts.obs, "covariates")))
+    basis = covariate_basis(result, extra)
+    network = Network(Correlations.of(result.values, np.arange(len(var)), basis), arguments.max_q)
+    network, rounds = (
+        remove_programmes(network, sets, arguments.rounds, arguments.remove)
+        if sets
+        else (network, [])
+    )
+    drawn = export.write_results(network, rounds, collections, result.counts, arguments.out)
+    _draw(drawn, rounds, network.n_edges, arguments.out / "network.png")
+    print(f"{len(var)} genes in {len(basis)} cells, {result.method}")
+    print(*export.summary(network, rounds), f"Wrote {arguments.out}", sep="\n")
+    return 0
+
+
+def _draw(edges: "DataFrame", rounds: "list[Round]", n_edges: int, png: Path) -> None:
+    from scnormbench.plotting import networks, panels
+    from scnormbench.plotting.canvas import canvas
+    from scnormbench.plotting.style import COLOURS, plain
+
+    title = f"{len(edges)} strong edges of {n_edges}: orange if positive, blue if negative"
+    terms = [("Top terms of the principal genes, with odds ratios", 2.0)] if rounds else []
+    with canvas(png, "Co-expression network", edges) as figure:
+        graph, *bars = panels.sections(figure, (title, 9.0), *terms)
+        networks.draw_network(graph.subplots(), edges, labels=150, inches=9)
+        for number, step in enumerate(rounds):
+            panel = bars[0].add_subplot(1, len(rounds), number + 1)
+            networks.draw_terms(panel, step.terms, COLOURS[0], rows=6, width=170 // len(rounds))
+            before = f"without {rounds[number - 1].removed}" if number else "all programmes"
+            panel.set(xlabel="−log10 p", title=plain(shorten(before, 140 // len(rounds) + 10)))

@@ -1,0 +1,1 @@
+"""Co-expression networks, and the gene programmes that dominate them."""

@@ -1,0 +1,80 @@
+"""`scnormbench.screen`."""
+
+import logging
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from scnormbench.errors import InputError
+from scnormbench.matrix.covariates import by_cell, encode, standardize
+from scnormbench.methods.result import Normalized
+from scnormbench.methods.transforms.library_size import scale_to_total
+from scnormbench.screens.fitting import COMPONENTS, MOST_EXACT_GUIDES, Mode, fit_screen
+from scnormbench.screens.guides import MIN_UMIS, Guides, given_guides, with_targets
+from scnormbench.screens.result import Screen
+
+log = logging.getLogger("scnormbench")
+
+
+def screen(
+    result: Normalized,
+    guides: Any,
+    aware: bool = True,
+    *,
+    low_moi: bool = False,
+    covariates: Any = None,
+    targets: Any = None,
+    components: int | None = None,
+    min_umis: int = MIN_UMIS,
+) -> pd.DataFrame:
+    """Test every guide against every gene. Returns `guide, gene, logfc, p, q, note`.
+
+    `guides` is a cells × guides table of booleans or UMI counts, a column of guide names, or the
+    AnnData that `read_counts` gave. With `aware`, the other guides are covariates. With `low_moi`,
+    the cells with one guide alone are compared with those that have no targeting guide.
+    `targets` maps each guide to a gene or to "non-targeting". A guide that cannot be tested has
+    NaN, and its `note` says why.
+    """
+    if not isinstance(result, Normalized):
+        raise InputError("screen needs the result of scnormbench.normalize")
+    found = given_guides(guides, result.counts.obs, result.counts.var, min_umis)
+    if targets is not None:
+        found = with_targets(found, targets, result.counts.var)
+    mode: Mode = "low_moi" if low_moi else "aware" if aware else "naive"
+    return run_screen(result, found, mode, covariates, components).pairs()
+
+
+def run_screen(
+    result: Normalized,
+    guides: Guides,
+    mode: Mode,
+    covariates: Any = None,
+    components: int | None = None,
+) -> Screen:
+    """Empty cells take no part, and every method gets a log fold change.
+
+    Where the method has no log scale, it is that of log-normalized counts in the same model.
+    """
+    occupied = np.flatnonzero(result.counts.depth > 0)
+    extra = None
+    if covariates is not None:
+        table = by_cell(covariates, result.counts.obs, "covariates")
+        extra = standardize(encode(table.iloc[occupied]))
+    if len(occupied) < result.values.shape[0]:
+        result, guides = result.subset(occupied), guides.in_cells(occupied)
+    if mode == "aware" and components is None and len(guides.table) > MOST_EXACT_GUIDES:
+        log.warning(
+            f"the other guides are reduced to {COMPONENTS} PCs, which can miss competition; "
+            "check the non-targeting guides, or set components to 0 for the exact test"
+        )
+    fitted = fit_screen(result, guides, mode, covariates=extra, components=components)
+    if not fitted.is_logfc:
+        logged = scale_to_total(result.counts, result.counts.depth.mean(), log=True)
+        logged = replace(logged, covariates=result.covariates)
+        logfc = fit_screen(logged, guides, mode, covariates=extra, components=components).change
+        fitted = replace(fitted, change=logfc, is_logfc=True)
+    if len(noted := fitted.guides.loc[fitted.guides["note"] != "", "note"]):
+        log.warning(f"{len(noted)} guide(s) have a note, such as {noted.index[0]}: {noted.iloc[0]}")
+    return fitted
