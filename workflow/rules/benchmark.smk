@@ -2,6 +2,7 @@ rule design:
     input:
         counts=rules.counts.output.counts,
         files=JOBS.setting_files,
+        gene_sets=JOBS.gene_set_records,
         code=JOBS.design_code,
     output:
         cases=directory("work/cases/{dataset}"),
