@@ -36,6 +36,7 @@ include: "workflow/rules/counts.smk"
 include: "workflow/rules/gene_sets.smk"
 include: "workflow/rules/benchmark.smk"
 include: "workflow/rules/report.smk"
+include: "workflow/rules/papers.smk"
 include: "workflow/rules/advice.smk"
 
 

@@ -32,6 +32,18 @@ CONFIG = {
 }
 
 
+# Sorts the table of claims both ways, then filters it, and writes down each first cell.
+USE_A_TABLE = """<script>
+const holder = document.querySelector(".prose .table"), seen = [];
+const note = () => seen.push(holder.querySelector("td").textContent);
+for (const _ of [1, 2]) { holder.querySelector("th button").click(); note(); }
+holder.querySelector("input").value = "ddx3x BULK";
+holder.querySelector("input").dispatchEvent(new Event("input"));
+note();
+document.body.append(`seen ${seen} in ${holder.querySelectorAll("tbody tr").length} row`);
+</script>"""
+
+
 def scnormbench(folder, *arguments, env=None):
     command = [sys.executable, "-m", "scnormbench", *arguments]
     return subprocess.run(command, cwd=folder, capture_output=True, text=True, env=env)
@@ -64,8 +76,11 @@ def test_a_run_from_start_to_report(tmp_path):
     coverage = scores.query("suite == 'depth' and metric == 'coverage'").set_index("method")
     assert coverage.loc[METHOD, "value"] == pytest.approx(290 / 300, abs=0.001)
     assert list(read_table(out / "runs.tsv")["status"]) == ["ok", "ok", "failed"]
-    assert len(list(out.glob("figures/*"))) == 3 * 3
+    assert len(list(out.glob("figures/*"))) == 4 * 3
     assert not list(out.glob("work/normalized/*/*"))
+    claims = read_table(out / "claims.tsv").set_index("claim")
+    assert len(claims) == 62
+    assert claims.loc["P1", "measured"] == "Missing: pflog in the suite depth."
     check_in_browser(out / "report.html", tmp_path / "browser")
 
     dry_run = ("--configfile", "config.yaml", "--dry-run")
@@ -80,17 +95,20 @@ def test_a_run_from_start_to_report(tmp_path):
 def check_in_browser(report, profile):
     if not (browser := shutil.which("chromium")):
         return
+    used = report.with_name("used.html")
+    used.write_text(report.read_text("utf-8") + USE_A_TABLE, "utf-8")
     command = [
         *(browser, "--headless", "--disable-gpu", "--disable-quic", "--no-first-run"),
         *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
         *("--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={profile}"),
         *["--no-sandbox"] * (os.geteuid() == 0),
-        *("--dump-dom", report.as_uri()),
+        *("--dump-dom", used.as_uri()),
     ]
     page = subprocess.run(command, capture_output=True, text=True, check=True, timeout=300).stdout
     assert "<title>scnormbench report</title>" in page
     assert """<td class="">=mine&lt;/script&gt;&lt;b&gt;"it's"&lt;/b&gt;</td>""" in page
     assert '<img src="x"' not in page
+    assert "seen F1,P13,N21 in 1 row" in page
 
 
 def test_a_data_set_that_cannot_be_fetched_costs_only_its_own_scores(tmp_path):

@@ -70,6 +70,8 @@ rule report:
         tables=rules.gather.output,
         overview=rules.overview.output,
         figures=[png for suite in PLAN.suites for png in JOBS.figures(suite, ".png")],
+        claims=["claims.tsv", "claim_checks.tsv", "across_papers.tsv", "figures/across_papers.png"],
+        paper_figures=JOBS.paper_figures(".png"),
         advice=JOBS.advice(),
         descriptions=JOBS.for_datasets(rules.counts.output.description),
         code=JOBS.code("report", suites=PLAN.suites),

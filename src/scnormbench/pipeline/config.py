@@ -58,15 +58,20 @@ def checked(config: Mapping[str, Any]) -> Config:
     for key in (*LISTS, "contrast"):
         if isinstance(config.get(key), str):
             config[key] = [name.strip() for name in config[key].split(",") if name.strip()]
-    schema = read_yaml(ROOT / "workflow" / "schemas" / "config.schema.yaml")
+    validate(config, "config")
+    return config
+
+
+def validate(content: Config, kind: str) -> None:
+    schema = read_yaml(ROOT / "workflow" / "schemas" / f"{kind}.schema.yaml")
     formats = jsonschema.FormatChecker(["regex"])
     validator = jsonschema.Draft202012Validator(schema, format_checker=formats)
-    error = next(validator.iter_errors(config), None)
+    error = next(validator.iter_errors(content), None)
     if error is None:
-        return config
+        return
     where = ".".join(map(str, error.absolute_path))
     if error.validator == "additionalProperties":
         known = error.schema["properties"]
         stray = next(key for key in error.instance if key not in known)
-        raise unknown_name(f"key in {where}:" if where else "config key", stray, known)
-    raise InputError(f"config key {where}: {error.message}")
+        raise unknown_name(f"key in {where}:" if where else f"{kind} key", stray, known)
+    raise InputError(f"{kind} key {where}: {error.message}")

@@ -26,6 +26,8 @@ _OWN_FILES = (
     "runs",
     "ranking",
     "claims",
+    "claim_checks",
+    "across_papers",
     "recommendation",
     "candidates",
     "de",

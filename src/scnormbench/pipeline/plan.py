@@ -87,6 +87,11 @@ class Plan:
     def gives_advice(self) -> bool:
         return ADVICE_SUITE in self.suites and len(self.datasets) == 1
 
+    @property
+    def paper_figures(self) -> dict[Path, dict[str, Any]]:
+        declared = self.config.get("figures", {})
+        return {Path("figures", f"{name}.png"): figure for name, figure in declared.items()}
+
     def pairs(self) -> Iterator[tuple[str, str]]:
         for key, dataset in self.datasets.items():
             yield from ((key, method) for method in dataset.methods)

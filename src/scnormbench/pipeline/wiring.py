@@ -65,12 +65,17 @@ class Wiring:
     def figures(self, suite: str, *suffixes: str) -> list[str]:
         return [str(png.with_suffix(end)) for png in self.plan.figures(suite) for end in suffixes]
 
+    def paper_figures(self, *suffixes: str) -> list[str]:
+        return [str(png.with_suffix(end)) for png in self.plan.paper_figures for end in suffixes]
+
     def deliverables(self) -> list[str]:
         """Listed in the target, so that one that was deleted is made again."""
         figures = [f for s in self.plan.suites for f in self.figures(s, ".png", ".pdf", ".tsv")]
         tables = ["scores.tsv", "replicates.tsv", "reasons.tsv", "runs.tsv", "ranking.tsv"]
         entries = [dataset.entry for dataset in self.plan.datasets.values()]
         tables += [str(download_record(entry)) for entry in entries if "download" in entry]
+        tables += ["claims.tsv", "claim_checks.tsv", "across_papers.tsv"]
+        figures += ["figures/across_papers.png", *self.paper_figures(".png", ".pdf", ".tsv")]
         return ["summary.txt", *tables, "figures/overview.png", *figures, *self.advice()]
 
     def fetch_code(self) -> list[str]:

@@ -1,6 +1,7 @@
 """Panels that many suites draw."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from math import ceil, isfinite
 from typing import TYPE_CHECKING, Any
 
@@ -19,16 +20,58 @@ GRID_COLUMNS = 7
 STATUS_WORDS = {"not_applicable": "n/a", "failed": "failed"}
 
 
-def sections(figure: "Figure", *titled: tuple[str, float]) -> list[Any]:
+@dataclass(frozen=True)
+class Excerpt:
+    """Takes a figure's place, to have only some of a drawing's sections, by their numbers."""
+
+    parts: Mapping[int, Any]
+
+
+class _Offered(Exception):
+    """Ends a drawing as soon as it has named its sections."""
+
+
+def sections(figure: "Figure | Excerpt", *titled: tuple[str, float]) -> list[Any]:
     """Lettered parts of a figure, one above the other, each given its title and height."""
     heights = [height for _, height in titled]
-    figure.set_size_inches(WIDTH, sum(heights) + 0.4)
-    parts = list(np.ravel(figure.subfigures(len(titled), 1, height_ratios=heights)))  # type: ignore[arg-type]
+    if isinstance(figure, Excerpt):
+        from matplotlib.figure import Figure
+
+        if not figure.parts:
+            raise _Offered(*titled)
+        unseen = stacked(Figure(), heights)
+        return [figure.parts.get(number, part) for number, part in enumerate(unseen)]
+    parts = stacked(figure, heights)
     for number, (part, (title, _)) in enumerate(zip(parts, titled, strict=True)):
-        part.suptitle(
-            f"{chr(97 + number)}   {plain(title)}", x=0.004, ha="left", size=9, weight="bold"
-        )
+        letter(part, number, title)
     return parts
+
+
+def sections_of(draw: Callable[[Any], None]) -> list[tuple[str, float]]:
+    """The titles and heights that a drawing would give to `sections`."""
+    try:
+        draw(Excerpt({}))
+    except _Offered as offered:
+        return list(offered.args)
+    return []
+
+
+def stacked(figure: "Figure", heights: Sequence[float]) -> list[Any]:
+    figure.set_size_inches(WIDTH, sum(heights) + 0.4)
+    return list(np.ravel(figure.subfigures(len(heights), 1, height_ratios=heights)))  # type: ignore[arg-type]
+
+
+def letter(part: "FigureBase", number: int, title: str, caption: str = "") -> None:
+    """Title a part as a, b, …, z, aa, bb. The caption is a plainer second line."""
+    mark = chr(97 + number % 26) * (1 + number // 26)
+    text = f"{mark}   {plain(title)}" + "\n" * bool(caption)
+    heading = part.suptitle(text, x=0.004, ha="left", size=9, weight="bold")
+    if caption:
+        from matplotlib.text import Annotation
+
+        look = {"size": 7.5, "color": "0.3", "va": "bottom", "in_layout": False}
+        below = Annotation(plain(caption), (0, 0), (15, 1), heading, "offset points", **look)
+        part.add_artist(below)
 
 
 def list_height(sheet: Sheet) -> float:

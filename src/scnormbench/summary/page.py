@@ -11,6 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from scnormbench.scoring.metric import COVERAGE
 from scnormbench.scoring.tally import POOLED
 from scnormbench.summary.results import Results
+from scnormbench.summary.text import listed
 
 
 def render_page(results: Results, **content: Any) -> str:
@@ -21,7 +22,7 @@ def render_page(results: Results, **content: Any) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"embedded": _embedded, "as_rows": _as_rows}
+    environment.filters |= {"embedded": _embedded, "as_rows": _as_rows, "listed": listed}
     pooled = results.scores[results.scores["stratum"] == POOLED]
     # Full coverage is the rule, so only the exceptions are worth a row.
     pooled = pooled[(pooled["metric"] != COVERAGE.name) | (pooled["value"] < 1)]

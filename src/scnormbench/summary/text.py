@@ -7,11 +7,16 @@ import pandas as pd
 
 from scnormbench.scoring.names import NONE
 
-LISTED_PROBLEMS = 12
+LISTED_PROBLEMS = LISTED_NAMES = 12
+
+
+def listed(names: Iterable[str]) -> str:
+    first, more = (every := list(names))[:LISTED_NAMES], len(every) - LISTED_NAMES
+    return ", ".join(first) + f" and {more} more" * (more > 0)
 
 
 def summary_text(ranking: pd.DataFrame, runs: pd.DataFrame, captions: Iterable[str]) -> str:
-    lines = [f"Data: {', '.join(captions)}"]
+    lines = [f"Data: {listed(captions)}"]
     if ranking["scored"].any():
         lines += ["", "Ranking: share of paired comparisons won, under each test", ""]
         lines.append(side_by_side(ranking).to_string(index=False, na_rep="-", float_format="%.2f"))
@@ -23,6 +28,16 @@ def summary_text(ranking: pd.DataFrame, runs: pd.DataFrame, captions: Iterable[s
     if len(shown) < len(problems):
         lines.append(f"and {len(problems) - len(shown)} more that do not apply: see runs.tsv")
     return "\n".join(lines) + "\n"
+
+
+def claims_text(claims: pd.DataFrame) -> str:
+    lines = ["", "The papers' claims (claims.tsv)"]
+    judged = claims[claims["verdict"] != "not_run"]
+    for data, rows in judged.groupby("data"):
+        counts = rows["verdict"].value_counts().sort_index()
+        on = {"original": "the papers' data", "stand_in": "stand-ins"}.get(str(data), "your data")
+        lines.append(f"  on {on}: " + ", ".join(f"{word} {n}" for word, n in counts.items()))
+    return "\n".join([*lines, f"  not run: {len(claims) - len(judged)}", ""])
 
 
 def advice_text(recommendation: pd.DataFrame, recipes: Mapping[str, str]) -> str:

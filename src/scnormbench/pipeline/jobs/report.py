@@ -14,7 +14,7 @@ from scnormbench.pipeline.plan import Plan, joint_caption, make_plan
 from scnormbench.suites import find_suite
 from scnormbench.summary.page import render_page
 from scnormbench.summary.results import Results
-from scnormbench.summary.text import advice_text, side_by_side, summary_text
+from scnormbench.summary.text import advice_text, claims_text, side_by_side, summary_text
 from scnormbench.tables import read_table
 
 PACKAGES = ("snakemake", "anndata", "numpy", "scipy", "pandas", "numba", "scanpy")
@@ -33,6 +33,8 @@ def write_report(*, config: dict[str, Any]) -> None:
         for key, dataset in plan.datasets.items()
     }
     text = summary_text(ranking, results.runs, captions)
+    claims = read_table(Path("claims.tsv"))
+    text += "" if advice else claims_text(claims)
     text += advice_text(advice["recommendation"], advice["recipes"]) if advice else ""
     text += "".join(
         f"\nIncomplete: {each['error']}\n" for each in datasets.values() if each["error"]
@@ -45,6 +47,10 @@ def write_report(*, config: dict[str, Any]) -> None:
         has_comparison=any(d.entry.get("group") for d in plan.datasets.values()),
         ranking=side_by_side(ranking),
         suites={name: _suite_section(plan, results, name) for name in plan.suites},
+        claims=claims,
+        checks=read_table(Path("claim_checks.tsv")),
+        by_paper=read_table(Path("across_papers.tsv")),
+        paper_figures={png: figure["title"] for png, figure in plan.paper_figures.items()},
         datasets=datasets,
         methods=list(plan.methods.values()),
         tests=[find_test(name) for name in sorted(tests)],

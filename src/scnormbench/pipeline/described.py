@@ -1,0 +1,20 @@
+"""What the summary's jobs know of each data set once its counts are made."""
+
+import json
+from pathlib import Path
+
+from scnormbench.pipeline.plan import Plan
+from scnormbench.summary.datasets import RunDataset
+
+
+def run_datasets(plan: Plan) -> list[RunDataset]:
+    described = []
+    for key, dataset in plan.datasets.items():
+        facts = json.loads(Path(f"work/counts/{key}.json").read_text())
+        cells, genes = facts["after_qc"]
+        size = "not fetched" if facts["error"] else f"{cells:,} cells × {genes:,} genes"
+        caption = f"{dataset.caption} ({size})".replace(") (", "; ")
+        settings = {suite: planned["settings"] for suite, planned in dataset.suites.items()}
+        source = dataset.entry.get("name", dataset.name)
+        described.append(RunDataset(dataset.name, source, dataset.entry["data"], caption, settings))
+    return described

@@ -1,0 +1,38 @@
+"""Judge the papers' claims, and set every method against every paper's scores."""
+
+from pathlib import Path
+from typing import Any
+
+from scnormbench.paths import ROOT
+from scnormbench.pipeline.config import read_yaml, validate
+from scnormbench.pipeline.described import run_datasets
+from scnormbench.pipeline.plan import make_plan
+from scnormbench.plotting.canvas import canvas
+from scnormbench.summary.claims.verdicts import Judge
+from scnormbench.summary.datasets import caption_of
+from scnormbench.summary.papers import across_papers, by_paper, draw_papers
+from scnormbench.summary.results import Results
+from scnormbench.summary.standings import ranked_tests, standings
+from scnormbench.tables import write_table
+
+
+def load_rules(path: Path = ROOT / "config" / "claims.yaml") -> dict[str, Any]:
+    rules = read_yaml(path)
+    validate(rules, "claims")
+    return rules
+
+
+def write_claims(rules_file: Path, *, config: dict[str, Any]) -> None:
+    plan, rules = make_plan(config), load_rules(rules_file)
+    results, datasets = Results(Path(), plan.method_names), run_datasets(plan)
+    claims, checks = Judge(rules, results, datasets).tables()
+    write_table(claims, Path("claims.tsv"))
+    write_table(checks, Path("claim_checks.tsv"))
+
+    homes = {paper["name"]: paper["method"] for paper in rules["papers"].values()}
+    test = ranked_tests(config["tests"])[0]
+    across = across_papers(standings(results.scores, results.replicates, test), homes)
+    write_table(by_paper(across), Path("across_papers.tsv"))
+    title = f"Every method in every paper's suites, with the {test} test where they have it"
+    with canvas(Path("figures/across_papers.png"), title, across) as figure:
+        draw_papers(figure, across, plan.method_names, homes, caption_of(datasets))

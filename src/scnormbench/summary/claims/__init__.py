@@ -1,0 +1,1 @@
+"""The papers' claims, judged by rules over the scores."""

@@ -1,0 +1,143 @@
+"""From a claim's checks to its row of `claims.tsv`."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import pandas as pd
+
+from scnormbench.summary.claims import checks
+from scnormbench.summary.claims.checks import HOLDS, NOT_RUN, SHOWN, Finding
+from scnormbench.summary.claims.evidence import Evidence, Selector, expand
+from scnormbench.summary.datasets import RunDataset, caption_of, deep_enough, matches
+from scnormbench.summary.results import Results
+
+COLUMNS = [
+    *("claim", "paper", "figure", "statement", "published"),
+    *("measured", "dataset", "data", "verdict"),
+]
+CHECK_COLUMNS = ["claim", "dataset", "outcome", "finding"]
+QUOTED_FINDINGS = 3
+_UNSAID = (".*", "all", "none")
+Claim = Mapping[str, Any]
+
+
+class Missing(Exception):
+    """What the run lacks for a claim."""
+
+
+@dataclass(frozen=True, eq=False)
+class Judge:
+    """`rules` is the content of config/claims.yaml."""
+
+    rules: Mapping[str, Any]
+    results: Results
+    datasets: Sequence[RunDataset]
+
+    def tables(self) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """One row for each claim, and one for each of their checks."""
+        rows, details = [], []
+        for name, claim in self.rules["claims"].items():
+            row = {**claim, "claim": name, "paper": self.rules["papers"][claim["paper"]]["name"]}
+            try:
+                found = list(self._findings(claim))
+            except Missing as missing:
+                needs = f" It needs {claim['needs']}." if "needs" in claim else ""
+                rows.append(row | {"verdict": NOT_RUN, "measured": f"Missing: {missing}.{needs}"})
+                continue
+            rows.append(row | self._verdict(claim, found))
+            details += [(name, _names(on.datasets), each.outcome, each.text) for on, each in found]
+        return pd.DataFrame(rows, columns=COLUMNS), pd.DataFrame(details, columns=CHECK_COLUMNS)
+
+    def _findings(self, claim: Claim) -> Iterator[tuple[Evidence, Finding]]:
+        """Every check must be decided on some data set, so that no verdict rests on a part."""
+        for own in claim["checks"]:
+            check = {**claim.get("where", {}), **own}
+            bodies = self._evidence(claim, check["suite"])
+            present = {method for body in bodies for method in body.scores["method"].unique()}
+            absent = checks.absent_rivals(check, present, self.rules["optional_rivals"])
+            subjects = list(expand(check))
+            absent += [each["method"] for each in subjects if each["method"] not in present]
+            if absent := [name for name in dict.fromkeys(absent) if name != "none"]:
+                raise Missing(f"{', '.join(absent)} in the suite {check['suite']}")
+            for subject in subjects:
+                decided = [(body, checks.decide(check, subject, body)) for body in bodies]
+                found = [(body, finding) for body, finding in decided if finding]
+                if not found and check.keys() - subject.keys() - {"suite"}:
+                    raise Missing(self._why_unscored(check["suite"], subject, bodies))
+                yield from found
+
+    def _evidence(self, claim: Claim, suite: str) -> list[Evidence]:
+        """The paper's data sets or their stand-ins, and failing those any that can speak to it."""
+        accepted = [*claim["datasets"], *claim.get("accepts", [".*"])]
+        able = [each for each in self.datasets if matches(each.source, accepted)]
+        if not able:
+            raise Missing(f"the data set {' or '.join(accepted).replace('.*', '*')}")
+        able = [each for each in able if suite in each.settings]
+        if not able:
+            on = " on " + " or ".join(accepted) if "accepts" in claim else ""
+            raise Missing(f"the suite {suite}{on}")
+        chosen = [each for each in able if matches(each.name, claim["datasets"])] or able
+        groups = [[each] for each in chosen]
+        if "pooled_from_depth" in claim:
+            groups = [deep_enough(chosen, self.results.scores, claim["pooled_from_depth"])]
+        bodies = []
+        for group in groups:
+            names = [each.name for each in group]
+            tables = (table[table["dataset"].isin(names)] for table in self._of_suite(suite))
+            bodies.append(Evidence(group, *tables))
+        return bodies
+
+    @cache  # noqa: B019 - a job has one Judge, for as long as it lives
+    def _of_suite(self, suite: str) -> list[pd.DataFrame]:
+        tables = self.results.scores, self.results.replicates
+        return [table[table["suite"] == suite] for table in tables]
+
+    def _why_unscored(self, suite: str, subject: Selector, bodies: Sequence[Evidence]) -> str:
+        datasets = [each for body in bodies for each in body.datasets]
+        reasons = self.results.reasons
+        reasons = reasons[
+            (reasons["suite"] == suite) & reasons["dataset"].isin([each.name for each in datasets])
+        ]
+        for name in ("condition", "test", "method"):
+            reasons = reasons[reasons[name].astype(object).str.fullmatch(subject[name])]
+        named = [f"{name} {value}" for name, value in subject.items() if value not in _UNSAID]
+        why = "".join(f" ({text})" for text in reasons["message"].unique()[:1])
+        return f"a score of {suite} on {_names(datasets)} for {', '.join(named)}{why}"
+
+    def _verdict(self, claim: Claim, found: list[tuple[Evidence, Finding]]) -> dict[str, str]:
+        used = list({each.name: each for body, _ in found for each in body.datasets}.values())
+        judged = [finding for _, finding in found if finding.outcome != SHOWN]
+        verdict = checks.combined(finding.outcome for finding in judged)
+        if all(e.data == "original" and matches(e.source, claim["datasets"]) for e in used):
+            data, opening = "original", f"On the paper's data, {caption_of(used)}"
+        else:
+            data = "user" if all(each.data == "user" for each in used) else "stand_in"
+            opening = f"Evidence about {caption_of(used)}, not about the paper's data"
+        quoted, held = _representative(judged), sum(each.outcome == HOLDS for each in judged)
+        sentences = [
+            f"{opening}: {held} of {len(judged)} checks hold",
+            *(f"[{finding.outcome}] {finding.text}" for finding in quoted),
+            *[f"{len(judged) - len(quoted)} more in claim_checks.tsv"]
+            * (len(judged) > len(quoted)),
+            *(f"Also: {finding.text}" for _, finding in found if finding.outcome == SHOWN),
+            *[claim.get("note", "").rstrip(".")] * ("note" in claim),
+        ]
+        involved = {name for each in judged if each.outcome != HOLDS for name in each.methods}
+        caveats = self.rules["caveats"]
+        sentences += [f"Caveat: {text}" for name, text in caveats.items() if name in involved]
+        measured = ". ".join(sentences) + "."
+        return {"verdict": verdict, "measured": measured, "dataset": _names(used), "data": data}
+
+
+def _representative(findings: list[Finding]) -> list[Finding]:
+    """The first with each outcome, then the earliest others, in their order."""
+    firsts = {finding.outcome: number for number, finding in reversed(list(enumerate(findings)))}
+    chosen = list(dict.fromkeys([*firsts.values(), *range(len(findings))]))[:QUOTED_FINDINGS]
+    return [findings[number] for number in sorted(chosen)]
+
+
+def _names(datasets: Sequence[RunDataset]) -> str:
+    sources = list(dict.fromkeys(each.source for each in datasets))
+    return ", ".join(sources) if len(sources) <= 6 else f"{len(sources)} data sets"
