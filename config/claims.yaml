@@ -568,7 +568,7 @@ claims:
     figure: Note 6
     statement: It does well at finding neighbours in simulated and in thinned data.
     published: not scored in the same way as its rivals
-    note: '"Well" is within 5% of log1pPF, the best of the 2023 benchmark, on the same cases.'
+    note: '"Well" is within 5% of log1pPF on the same cases.'
     datasets: [baron, mcscrb, smartseq3_.*]
     where: {suite: knn, method: pflog, metric: overlap}
     checks:
@@ -591,9 +591,16 @@ claims:
     published: 8 settings of α and depth
     note: The model uses no counts.
     datasets: [neuron1k]
-    where: {suite: pseudocount, condition: survey, method: none, metric: model_cv_excess}
+    where: {suite: pseudocount, condition: survey, method: none, metric: model_cv}
     checks:
-      - {stratum: anscombe, is: lower, versus: {stratum: [cp10k, cpm]}}
+      - {stratum: anscombe_alpha0.09, is: lower, versus: {stratum: (cp10k|cpm)_alpha0.09}}
+      - {stratum: anscombe_alpha0.234, is: lower, versus: {stratum: (cp10k|cpm)_alpha0.234}}
+      - {stratum: anscombe_alpha0.242, is: lower, versus: {stratum: (cp10k|cpm)_alpha0.242}}
+      - {stratum: anscombe_alpha0.405, is: lower, versus: {stratum: (cp10k|cpm)_alpha0.405}}
+      - {stratum: anscombe_alpha0.797, is: lower, versus: {stratum: (cp10k|cpm)_alpha0.797}}
+      - {stratum: anscombe_alpha1.064, is: lower, versus: {stratum: (cp10k|cpm)_alpha1.064}}
+      - {stratum: anscombe_alpha4.03, is: lower, versus: {stratum: (cp10k|cpm)_alpha4.03}}
+      - {stratum: anscombe_alpha6.65, is: lower, versus: {stratum: (cp10k|cpm)_alpha6.65}}
   P13:
     paper: pflog
     figure: Discussion
