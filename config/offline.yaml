@@ -110,6 +110,7 @@ dataset_definitions:
       - null_coexpression
       - logfc
       - covariate_selection
+      - embedding
       - network
       - cell_type
       - pseudobulk
@@ -119,6 +120,7 @@ dataset_definitions:
       - own_de
     suite_settings:
       logfc: {conditions: [synthetic_null, splat, symsim], cells: 500}
+      embedding: {umap: false, max_cells: 700}
       own_de: {tests: [linear, welch, wilcoxon, nb_score]}
   splat:
     methods: [normalisr, isnorm, pflog, pls_fuzzy, scran, deseq2, deseq2_ratio, tmm, sckwarn, log1p_pf]
@@ -134,7 +136,7 @@ dataset_definitions:
   screen_simulated:
     methods: [normalisr, log1p_cp10k, pearson_residuals]
     tests: *quick
-    suites: [screen_null, screen_power, screen_regulation, embedding]
+    suites: [screen_null, screen_power, screen_regulation]
   # Alone on its data set, as other suites' cases would add to the memory it measures.
   splat_timing:
     from: splat
@@ -142,3 +144,5 @@ dataset_definitions:
     methods: *main
     tests: *quick
     suites: [runtime]
+    suite_settings:
+      runtime: {cells: 2700, replicates: 2, timed_tests: [linear, wilcoxon, mast]}

@@ -12,7 +12,9 @@ from typing import Any
 
 import psutil
 
-POLL_SECONDS = 0.02
+POLL_SECONDS = 0.05
+# Finding a process's descendants means reading the whole process table.
+POLLS_PER_SEARCH = 10
 
 
 @dataclass(frozen=True)
@@ -37,12 +39,15 @@ class Supervisor:
         if self._child is None:
             self._start()
         process = psutil.Process(self._child.pid)
-        started, cpu_before = time.monotonic(), _usage(process)[0]
+        started, cpu_before = time.monotonic(), _usage([process])[0]
         cpu, peak, ending, answer = cpu_before, 0.0, "", None
         self._pipe.send(task)
+        family, polls = [process], 0
         while not ending:
-            ready = self._pipe.poll(POLL_SECONDS)
-            cpu_now, memory = _usage(process)
+            ready, polls = self._pipe.poll(POLL_SECONDS), polls + 1
+            if polls % POLLS_PER_SEARCH == 0:
+                family = [process, *_descendants(process.pid)]
+            cpu_now, memory = _usage(family)
             cpu, peak = max(cpu, cpu_now), max(peak, memory)
             if ready:
                 ending, answer = self._receive()
@@ -54,8 +59,8 @@ class Supervisor:
 
     def stop(self) -> None:
         if self._child is not None:
-            with suppress(psutil.Error):
-                for descendant in psutil.Process(self._child.pid).children(recursive=True):
+            for descendant in _descendants(self._child.pid):
+                with suppress(psutil.Error):
                     descendant.kill()
             self._child.kill()
             self._child.join()
@@ -85,11 +90,18 @@ class Supervisor:
             return "killed" if status == -signal.SIGKILL else "crashed", status
 
 
-def _usage(process: psutil.Process) -> tuple[float, float]:
-    """CPU seconds so far and resident megabytes now, with descendants."""
+def _descendants(pid: int) -> list[psutil.Process]:
+    try:
+        return psutil.Process(pid).children(recursive=True)
+    except psutil.Error:
+        return []
+
+
+def _usage(processes: list[psutil.Process]) -> tuple[float, float]:
+    """CPU seconds so far and resident megabytes now, of those that still exist."""
     cpu = memory = 0.0
-    with suppress(psutil.Error):
-        for member in (process, *process.children(recursive=True)):
-            cpu += sum(member.cpu_times()[:4])
-            memory += member.memory_info().rss / 1e6
+    for process in processes:
+        with suppress(psutil.Error):
+            cpu += sum(process.cpu_times()[:4])
+            memory += process.memory_info().rss / 1e6
     return cpu, memory

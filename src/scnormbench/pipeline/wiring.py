@@ -24,6 +24,8 @@ Settings = dict[str, Any]
 
 # BLAS adds in an order that depends on its threads, and scores must not depend on --cores.
 ONE_BLAS_THREAD = [f"{library}_NUM_THREADS=1" for library in ("OMP", "OPENBLAS", "MKL")]
+# Otherwise glibc returns every large temporary array to the system, which costs a tenth of a job.
+KEEP_FREED_MEMORY = [f"MALLOC_MMAP_THRESHOLD_={2**25}", f"MALLOC_TRIM_THRESHOLD_={2**28}"]
 
 
 class Wiring:
@@ -38,7 +40,13 @@ class Wiring:
     ) -> Callable[[Wildcards], str]:
         def line(wildcards: Wildcards) -> str:
             # -P keeps the script's folder off the import path.
-            start = ["env", *ONE_BLAS_THREAD, *self._python(rule, wildcards), "-P"]
+            start = [
+                "env",
+                *ONE_BLAS_THREAD,
+                *KEEP_FREED_MEMORY,
+                *self._python(rule, wildcards),
+                "-P",
+            ]
             # Sorted, as the order of a config's keys depends on how it was put together.
             argument = json.dumps(settings(wildcards), sort_keys=True)
             return shlex.join([*start, str(_script(rule)), argument])
