@@ -9,7 +9,7 @@ papers:
   pls: {name: PLS, method: pls_fuzzy}
 
 # Rivals that are slow or need their own environment. A claim is judged without them, and says so.
-optional_rivals: [dca, deepimpute, drimpute, scdoc]
+optional_rivals: [dca, deepimpute, drimpute, scdoc, scnorm]
 
 # Added to a claim that involves the method and does not hold in full.
 caveats:
@@ -342,7 +342,7 @@ claims:
     note: A fall is one of over 10%. deng_subset ends this series at the late 2-cell stage.
     datasets: [deng_later]
     accepts: [deng_subset_later]
-    where: {suite: mrna_content, condition: observed, test: edger_qlf, metric: content_logfc}
+    where: {suite: mrna_content, condition: observed, test: edger_qlf_no_cdr, metric: content_logfc}
     checks:
       - {method: [isnorm, deseq2], below: -0.1}
       - {method: scran, not_below: -0.1}
@@ -354,7 +354,7 @@ claims:
     note: The test is edgeR's, in place of DESeq2's.
     datasets: [deng_later]
     accepts: [deng_subset_later]
-    where: {suite: mrna_content, condition: observed, test: edger_qlf, metric: genes_down}
+    where: {suite: mrna_content, condition: observed, test: edger_qlf_no_cdr, metric: genes_down}
     checks:
       - {method: isnorm, is: higher, versus: *isnorm_rivals}
   I6:
@@ -365,7 +365,7 @@ claims:
     needs: the list of maternal genes, as suite_settings.mrna_content.maternal_genes_file
     datasets: [deng_later]
     accepts: [deng_subset_later]
-    where: {suite: mrna_content, condition: observed, test: edger_qlf, metric: maternal_up}
+    where: {suite: mrna_content, condition: observed, test: edger_qlf_no_cdr, metric: maternal_up}
     checks:
       - {method: [isnorm, deseq2], is: better, versus: {method: [scran, scnorm, log1p_pf]}}
   I7:
@@ -375,7 +375,7 @@ claims:
     published: shown, with no value
     datasets: [deng]
     accepts: [deng_subset]
-    where: {suite: mrna_content, condition: observed, test: edger_qlf, method: isnorm, metric: instability}
+    where: {suite: mrna_content, condition: observed, test: edger_qlf_no_cdr, method: isnorm, metric: instability}
     checks:
       - stratum: group:(zy|early2cell)
         is: higher

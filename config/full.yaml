@@ -41,7 +41,8 @@ suites:
    screen_regulation, network, size_factors, mrna_content, pca_detection, variable_genes, depth,
    variance, monotonicity, cell_type, pseudobulk, cross_depth, knn, pseudocount, de_power,
    gold_genes, runtime]
-tests: [linear, linear_depth, welch, wilcoxon, mast, mast_no_cdr, edger_qlf, nb_score]
+tests: [linear, linear_depth, welch, wilcoxon, mast, mast_no_cdr, edger_qlf, edger_qlf_no_cdr,
+        nb_score]
 time_limit: 86400
 
 method_definitions:

@@ -5,7 +5,8 @@ datasets: [splat_smartseq2, splat_indrop, deng, deng_later, patel, pbmc10k, bach
 # log1p_pf is the paper's "library size".
 methods: [isnorm, deseq2, scran, scnorm, log1p_pf, isnorm_70]
 suites: [size_factors, mrna_content, pca_detection, variable_genes]
-tests: [edger_qlf, linear]
+# The paper's DESeq2 test has no term for the detection rate.
+tests: [edger_qlf_no_cdr, linear]
 time_limit: 86400
 
 method_definitions:
@@ -23,7 +24,7 @@ dataset_definitions:
   deng:
     methods: [isnorm]
     suites: [mrna_content]
-    tests: [edger_qlf]
+    tests: [edger_qlf_no_cdr]
     suite_settings: &stages {mrna_content: {stages: [mid2cell, late2cell, 4cell, 8cell]}}
   deng_later:
     title: Mouse embryos from the mid 2-cell stage on
@@ -32,7 +33,6 @@ dataset_definitions:
     stand_in: [deng_subset_later, splat]
     methods: *line_up
     suites: [mrna_content]
-    tests: [edger_qlf]
     suite_settings: *stages
   deng_subset_later: {from: deng_subset, subset: *later}
   patel: {stand_in: [rnamix_celseq2, pbmc68k], methods: *line_up, suites: [pca_detection]}
@@ -59,8 +59,10 @@ figures:
   isnorm/fig4:
     title: "ISnorm, Fig. 4: PCA of a glioblastoma"
     panels:
+      - {suite: pca_detection, datasets: [patel], sections: [PCs]}
       - suite: pca_detection
         datasets: [patel]
+        sections: [Normalized total, Detected genes, Scores]
         note: The paper's cell labels go in dataset_definitions.patel (path, cells, group)
   isnorm/fig5:
     title: "ISnorm, Fig. 5: variable genes of blood cells"
@@ -82,8 +84,9 @@ with_stand_ins:
   suite_settings:
     variable_genes: {cells: 200}
   dataset_definitions:
-    splat_smartseq2: {max_genes: 2000}
-    splat_indrop: {max_genes: 2000, methods: [isnorm, deseq2, scran, log1p_pf]}
-    deng: {max_genes: 3000}
+    # Fewer genes would leave isnorm fewer to choose from, so the slow scnorm goes instead.
+    splat_smartseq2: &quick {methods: [isnorm, deseq2, scran, log1p_pf]}
+    splat_indrop: *quick
+    deng_later: *quick
     patel: {max_cells: 200, max_genes: 2000}
     pbmc10k: {max_cells: 1500}
