@@ -51,7 +51,7 @@ def _replace_in_text(table: pd.DataFrame, pattern: str, replacement: str) -> pd.
     table = table.copy()
     for name in table.select_dtypes(exclude=["number", "bool"]):
         text = table[name].astype(object)
-        distinct = pd.Series(text.dropna().unique(), dtype=object)
+        distinct = pd.Series([v for v in text.unique() if isinstance(v, str)], dtype=object)
         replaced = distinct.replace(pattern, replacement, regex=True)
         if changes := {old: new for old, new in zip(distinct, replaced, strict=True) if old != new}:
             table[name] = text.replace(changes)
