@@ -76,4 +76,4 @@ def _embeddings(
     if len(names) > 1:
         keys = [Line2D([], [], ls="", color="0.3", marker=MARKERS[int(n)]) for n in names.index]
         labels = [plain(name[:20]) for name in names]
-        part.legend(keys, labels, loc="outside upper right", ncols=5, fontsize=7)
+        part.legend(keys, labels, loc="outside right center", ncols=1 + len(names) // 9, fontsize=7)

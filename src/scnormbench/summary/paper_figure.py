@@ -77,7 +77,12 @@ def _piece(panel: Panel, results: Results, datasets: Sequence[RunDataset]) -> Pi
         excerpt = panels.Excerpt(dict(zip(picked, parts, strict=True)))
         draw(cast(Figure, excerpt), sheet)
 
-    return Piece(caption, [offered[number] for number in picked], fill_picked, table)
+    sections = [offered[number] for number in picked]
+    for number, (title, height) in enumerate(sections):
+        # These titles say nothing once they are out of their suite's figure.
+        if len(names) > 1 or title == "Scores":
+            sections[number] = f"{find_suite(suite).title}: {title[0].lower()}{title[1:]}", height
+    return Piece(caption, sections, fill_picked, table)
 
 
 def _narrowed(sheet: Sheet, conditions: Sequence[str] | None) -> Sheet:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import groupby
-from textwrap import shorten
 
 import numpy as np
 import pandas as pd
@@ -12,7 +11,6 @@ from matplotlib.figure import Figure, FigureBase
 
 from scnormbench.plotting import panels
 from scnormbench.plotting.style import COLOURS, plain
-from scnormbench.suites import find_suite
 from scnormbench.summary.overview import COLOUR_MAP, HEADLINE
 
 COLUMNS = [
@@ -104,9 +102,7 @@ def _draw_cells(panel: Axes, across: pd.DataFrame, methods: list[str], homes: Ho
         start += span
     panel.secondary_xaxis("top").set_xticks(list(middles.values()), list(middles), weight="bold")
     labels = [
-        f"{suite}, {condition}: {shorten(find_suite(suite).metric(metric).label, 24)}".replace(
-            ", observed", ""
-        )
+        f"{suite}, {condition}: {metric}".replace(", observed", "")
         for _, suite, condition, metric in columns
     ]
     panel.set_xticks(

@@ -1,7 +1,7 @@
 """From a claim's checks to its row of `claims.tsv`."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -108,6 +108,8 @@ class Judge:
 
     def _verdict(self, claim: Claim, found: list[tuple[Evidence, Finding]]) -> dict[str, str]:
         used = list({each.name: each for body, _ in found for each in body.datasets}.values())
+        if len({_names(body.datasets) for body, _ in found}) > 1:
+            found = [(on, replace(f, text=f"{_names(on.datasets)}: {f.text}")) for on, f in found]
         judged = [finding for _, finding in found if finding.outcome != SHOWN]
         verdict = checks.combined(finding.outcome for finding in judged)
         if all(e.data == "original" and matches(e.source, claim["datasets"]) for e in used):
