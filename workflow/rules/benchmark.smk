@@ -25,7 +25,6 @@ rule design:
 rule normalize:
     input:
         cases=rules.design.output.cases,
-        code=JOBS.method_code,
     output:
         results=temp(directory("work/normalized/{dataset}/{method}")),
         runs="work/runs/{dataset}/{method}.tsv",
@@ -42,6 +41,7 @@ rule normalize:
         mem_mb=resources.memory_mb,
         runtime=resources.minutes,
     params:
+        code=JOBS.digest(JOBS.method_code),
         command=JOBS.command("normalize", JOBS.normalize),
     shell:
         "NUMBA_NUM_THREADS={threads} {params.command} "
@@ -53,7 +53,6 @@ rule score:
         cases=rules.design.output.cases,
         results=rules.normalize.output.results,
         runs=rules.normalize.output.runs,
-        code=JOBS.score_code,
     output:
         directory("work/scores/{dataset}/{method}"),
     log:
@@ -69,6 +68,7 @@ rule score:
         mem_mb=resources.memory_mb,
         runtime=resources.minutes,
     params:
+        code=JOBS.digest(JOBS.score_code),
         command=JOBS.command("score", JOBS.score),
     shell:
         "{params.command} {input.cases:q} {input.results:q} {input.runs:q} {output:q} 2> {log:q}"

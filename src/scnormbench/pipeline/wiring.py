@@ -4,6 +4,7 @@ A job's settings are part of its command, so Snakemake reruns exactly the jobs w
 have changed.
 """
 
+import hashlib
 import json
 import shlex
 import sys
@@ -63,6 +64,19 @@ class Wiring:
     def code(self, rule: str, *more: Path, suites: Iterable[str] = ()) -> list[str]:
         modules = [PACKAGE / "suites" / f"{suite}.py" for suite in suites]
         return code_of([_script(rule), *more, *modules])
+
+    def digest(self, code: Callable[[Wildcards], list[str]]) -> Callable[[Wildcards], str]:
+        """A pair's code as one parameter. As inputs of thousands of jobs, it slows the planning."""
+        known: dict[tuple[str, ...], str] = {}
+
+        def of(wildcards: Wildcards) -> str:
+            key = wildcards.method, *self.plan.datasets[wildcards.dataset].suites
+            if key not in known:
+                contents = (Path(file).read_bytes() for file in code(wildcards))
+                known[key] = hashlib.sha256(b"".join(contents)).hexdigest()
+            return known[key]
+
+        return of
 
     def for_datasets(self, pattern: str) -> list[str]:
         return [pattern.format(dataset=dataset) for dataset in self.plan.datasets]
