@@ -69,7 +69,7 @@ def letter(part: "FigureBase", number: int, title: str, caption: str = "") -> No
     if caption:
         from matplotlib.text import Annotation
 
-        look = {"size": 7.5, "color": "0.3", "va": "bottom", "in_layout": False}
+        look: dict[str, Any] = {"size": 7.5, "color": "0.3", "va": "bottom", "in_layout": False}
         below = Annotation(plain(caption), (0, 0), (15, 1), heading, "offset points", **look)
         part.add_artist(below)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import groupby
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,7 @@ COLUMNS = [
     *("scaled", "wins", "tied_with_best", "datasets"),
 ]
 CELL_WIDTH, CELL_HEIGHT = 0.3, 0.2
+HOME_FRAME: dict[str, Any] = {"fill": False, "edgecolor": COLOURS[1], "linewidth": 1.6, "zorder": 5}
 # Each paper's own method, by the name that the suites give the paper.
 Homes = Mapping[str, str]
 
@@ -97,8 +99,9 @@ def _draw_cells(panel: Axes, across: pd.DataFrame, methods: list[str], homes: Ho
         if start:
             panel.axvline(start - 0.5, color="white", linewidth=3)
         if homes[paper] in methods:
-            frame = {"fill": False, "edgecolor": COLOURS[1], "linewidth": 1.6, "zorder": 5}
-            panel.barh(methods.index(homes[paper]), span, 1, start - 0.5, clip_on=False, **frame)
+            panel.barh(
+                methods.index(homes[paper]), span, 1, start - 0.5, clip_on=False, **HOME_FRAME
+            )
         start += span
     panel.secondary_xaxis("top").set_xticks(list(middles.values()), list(middles), weight="bold")
     labels = [
