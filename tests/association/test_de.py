@@ -124,10 +124,17 @@ def test_odd_genes_and_tiny_groups_give_valid_p_values_or_a_reason():
     assert min(answered.values()) >= 10
 
 
+def test_without_a_log_scale_logfc_leaves_out_depth_and_batch():
+    batch = np.isin(DONORS, [0, 1, 3, 5, 7, 9])
+    matrix = np.where(batch[:, None], [30, 10], [10, 30]) * np.where(CASE, 1, 2)[:, None]
+    table = snb.de(normalized(matrix, "raw"), CASE, "linear", covariates=batch)
+    np.testing.assert_allclose(table["logfc"], 0, atol=1e-9)
+
+
 def test_without_a_log_scale_logfc_compares_normalized_means(dense):
     shares = dense / dense.sum(1, keepdims=True)
     expected = np.log(shares[CASE, 0].mean() / shares[~CASE, 0].mean())
-    for method in ("relative_counts", "pearson_residuals"):
+    for method in ("raw", "relative_counts", "pearson_residuals"):
         table = snb.de(normalized(dense, method), CASE, "welch")
         assert table["logfc"].iloc[0] == pytest.approx(expected)
         assert np.isfinite(table).all(axis=None)

@@ -62,7 +62,7 @@ def de(
         result = result.subset(occupied)
     genes = np.arange(result.values.shape[1])
     effects = group_test.run(Comparison(result, in_case[:, None], genes, extra, samples))
-    logfc = effects.change[0] if effects.is_logfc else _log_ratio_of_means(result, in_case)
+    logfc = effects.change[0] if effects.is_logfc else _log_ratio_of_means(result, in_case, extra)
     # With no count in any cell, a gene's values are only the method's per-cell term.
     tested = result.counts.gene_totals > 0
     if effects.tested is not None:
@@ -83,16 +83,25 @@ def _case_cells(case: Any, obs: pd.DataFrame) -> Bools:
 
 
 def _refuse_confounding(in_case: Bools, covariates: Floats) -> None:
-    basis = orthonormal_basis(np.column_stack([np.ones(len(in_case)), covariates]))
-    if np.abs(residuals(in_case.astype(np.float64), basis)).max() < 1e-8:
+    if not _overlap_weights(in_case, covariates).any():
         raise InputError("case is confounded with the covariates: they determine it in every cell")
 
 
-def _log_ratio_of_means(result: Normalized, in_case: Bools) -> Floats:
+def _overlap_weights(in_case: Bools, covariates: Floats) -> Floats:
+    """The weights of cells that give both groups the same mix of batches."""
+    basis = orthonormal_basis(np.column_stack([np.ones(len(in_case)), covariates]))
+    weights = np.abs(residuals(in_case.astype(np.float64), basis))
+    return np.where(weights < 1e-8, 0, weights)
+
+
+def _log_ratio_of_means(result: Normalized, in_case: Bools, covariates: Floats | None) -> Floats:
     """A group without any count is given half of one, which keeps the ratio finite."""
     counts = result.counts
-    averaging = np.column_stack([in_case / in_case.sum(), ~in_case / (~in_case).sum()])
-    if result.scale in ("counts", "linear"):
+    averaging = np.column_stack([in_case, ~in_case]).astype(np.float64)
+    if covariates is not None:
+        averaging *= _overlap_weights(in_case, covariates)[:, None]
+    averaging /= averaging.sum(axis=0)
+    if result.scale == "linear":
         means = result.values.transposed_times(averaging)
         unit = means.sum() / counts.values.transposed_times(averaging).sum()
     else:
