@@ -12,7 +12,9 @@ from scnormbench.advice.recommendation import gated
 from scnormbench.designs.contrasts import read_study
 from scnormbench.designs.imbalance import Imbalance
 from scnormbench.designs.mimic import split_samples
+from scnormbench.designs.source import Design, Source
 from scnormbench.designs.thinning import thin, thin_entries
+from scnormbench.pipeline.config import shipped
 
 GROUP = {"group": "group"}
 RNG = np.random.default_rng
@@ -93,6 +95,13 @@ def test_made_up_groups_of_samples_hold_both_real_groups_alike():
         assert (made_up.reshape(8, 5).std(axis=1) == 0).all()
 
 
+def test_made_up_groups_of_samples_are_not_confounded_with_the_batches():
+    labels = pd.DataFrame({"sample": list("abcd"), "batch": list("xyxy")})
+    for seed in range(10):
+        made_up = split_samples(labels, np.arange(4) < 2, RNG(seed))
+        assert sorted(labels["batch"][made_up]) == ["x", "y"]
+
+
 @pytest.mark.parametrize(
     ("labels", "entry", "message"),
     [
@@ -107,6 +116,13 @@ def test_labels_that_allow_no_comparison(labels, entry, message):
     counts.obs["group"] = labels
     with pytest.raises(snb.InputError, match=message):
         read_study(counts, entry)
+
+
+def test_the_largest_group_is_never_the_unlabelled_cells():
+    counts = toy_counts()
+    counts.obs["group"] = ["NA", "NA", "NA", "x", "x", "y"] * 20
+    source = Source(counts, GROUP, Design(**shipped("config")["design"]), 1)
+    assert source.groups_by_size() == ["x", "y"]
 
 
 def test_unlabelled_cells_are_left_out_and_several_groups_face_the_rest():

@@ -12,6 +12,7 @@ from scnormbench.errors import NotApplicable
 from scnormbench.matrix.counts import row_sums
 
 FEWEST_SAMPLES = 4
+MOST_DRAWS = 100
 # Effects are this many standard errors, so that a good test finds about half of them.
 EFFECT_SIZE = 4.5
 LARGEST_FOLD = 4.0
@@ -44,7 +45,16 @@ def split_cells(
 
 
 def split_samples(labels: pd.DataFrame, in_case: Bools | None, rng: np.random.Generator) -> Bools:
-    """Made-up groups of whole samples or, where samples hold both groups, half of them swapped."""
+    """Made-up groups of samples that share a batch, as the real groups must."""
+    for _ in range(MOST_DRAWS):
+        made_up = _draw_samples(labels, in_case, rng)
+        if "batch" not in labels or labels["batch"][made_up].isin(labels["batch"][~made_up]).any():
+            return made_up
+    raise NotApplicable("every split of the samples is confounded with the batches")
+
+
+def _draw_samples(labels: pd.DataFrame, in_case: Bools | None, rng: np.random.Generator) -> Bools:
+    """Whole samples or, where samples hold both groups, half of them swapped."""
     samples, names = pd.factorize(labels["sample"])
     if len(names) < FEWEST_SAMPLES:
         raise NotApplicable(

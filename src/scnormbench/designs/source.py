@@ -14,6 +14,7 @@ from scnormbench.datasets.prepare import UNAVAILABLE, prepare
 from scnormbench.datasets.qc import apply_qc
 from scnormbench.datasets.selection import as_labels, has_label, label_text
 from scnormbench.datasets.simulated import simulate
+from scnormbench.designs.contrasts import NO_LABEL
 from scnormbench.errors import NotApplicable
 from scnormbench.seeds import random_stream
 
@@ -80,7 +81,7 @@ class Source:
         return has_label(self.data.obs, self.entry["group"], [chosen])
 
     def groups_by_size(self) -> list[str]:
-        sizes = self.labels("group").value_counts().drop("", errors="ignore")
+        sizes = self.labels("group").value_counts().drop(list(NO_LABEL), errors="ignore")
         if sizes.empty:
             raise NotApplicable("no cell has a group label")
         return sorted(sizes.index, key=lambda group: (-sizes[group], group))
