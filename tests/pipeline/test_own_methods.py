@@ -113,3 +113,13 @@ def test_dropped_and_reordered_genes_and_cells_are_matched_by_name(tmp_path):
 @needs_r
 def test_an_r_error_is_a_failed_row_with_its_message(tmp_path):
     assert "no luck" in run(tmp_path, "stop('no luck')", "mine.R")["message"][0]
+
+
+def test_outside_a_run_a_script_has_a_seed_and_no_earlier_size_factors(tmp_path, monkeypatch):
+    monkeypatch.delenv("SCNORMBENCH_SEED", raising=False)
+    (tmp_path / "mine.py").write_text(FRAME.format('data.X += int(os.environ["SCNORMBENCH_SEED"])'))
+    counts = toy_counts(30, 40)
+    counts.obs["size_factor"] = counts.obs["true_factor"]
+    result = snb.normalize(counts, str(tmp_path / "mine.py"))
+    assert result.size_factors is None
+    np.testing.assert_array_equal(result.values.block(), counts.X.toarray() + 1)

@@ -1,6 +1,8 @@
 """Scripts that know nothing of this package: handing them counts, and checking what they return."""
 
 import json
+import os
+import random
 import shutil
 import subprocess
 import sys
@@ -24,6 +26,13 @@ from scnormbench.methods.result import Normalized, unit_geometric_mean
 from scnormbench.methods.storage import matching_counts, write_anndata
 
 Launcher = Callable[[Declaration, list[str]], None]
+SEED_VARIABLE = "SCNORMBENCH_SEED"
+
+
+def seed_scripts(seed: int) -> None:
+    os.environ[SEED_VARIABLE] = str(seed)
+    random.seed(seed)
+    np.random.seed(seed)  # noqa: NPY002 - for scripts that use NumPy's global generator
 
 
 def in_new_process(declaration: Declaration, arguments: list[str]) -> None:
@@ -37,7 +46,12 @@ def in_new_process(declaration: Declaration, arguments: list[str]) -> None:
         raise MethodFailed(f"{'Rscript' if declaration.is_r else 'python'} is not on the PATH")
     command = [*map(str, program), str(declaration.script), *arguments]
     finished = subprocess.run(
-        command, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, errors="replace"
+        command,
+        env={SEED_VARIABLE: "1", **os.environ},
+        stdin=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
+        errors="replace",
     )
     sys.stderr.write(finished.stderr)
     if finished.returncode == -9:
@@ -62,7 +76,10 @@ def run_plain(
         f"{name}={value if isinstance(value, str) else json.dumps(value)}"
         for name, value in parameters.items()
     ]
-    given = AnnData(counts.matrix, obs=counts.obs, var=counts.var)
+    # A column left by an earlier analysis would come back as if it were the script's result.
+    earlier = [] if "size_factor" in parameters.values() else ["size_factor"]
+    obs = counts.obs.drop(columns=earlier, errors="ignore")
+    given = AnnData(counts.matrix, obs=obs, var=counts.var)
     with TemporaryDirectory(dir=scratch) as folder:
         suffix = "" if declaration.is_r else ".h5ad"
         source, target = (Path(folder, name + suffix).absolute() for name in ("in", "out"))

@@ -1,7 +1,6 @@
 """Run one method on every case of one data set, and record how each run ended."""
 
 import os
-import random
 import runpy
 import sys
 import time
@@ -17,7 +16,7 @@ from scnormbench.datasets.prepare import DEPTH_COLUMN
 from scnormbench.errors import ExpectedError, InputError, MethodFailed, NotApplicable
 from scnormbench.methods.declaration import Declaration, read_declaration
 from scnormbench.methods.loading import LoadedMethod, check_result, load_method
-from scnormbench.methods.plain import in_new_process
+from scnormbench.methods.plain import in_new_process, seed_scripts
 from scnormbench.methods.storage import write_compact
 from scnormbench.pipeline.case_store import case_files
 from scnormbench.pipeline.supervisor import Attempt, Supervisor
@@ -119,9 +118,7 @@ class _Worker:
                 raise NotApplicable(f"simulated cells have no column for its parameter {name!r}")
         if DEPTH_COLUMN in data.obs:
             parameters["depth"] = DEPTH_COLUMN
-        os.environ["SCNORMBENCH_SEED"] = str(self._seed)
-        random.seed(self._seed)
-        np.random.seed(self._seed)  # noqa: NPY002 - for scripts that use NumPy's global generator
+        seed_scripts(self._seed)
         self._method = self._method or load_method(declaration, _launch, self._results)
         started = time.process_time() + sum(os.times()[2:4])
         result = self._method(data, parameters)
