@@ -1,6 +1,7 @@
 """The user's own comparison, run with a chosen pair, and the code that repeats it."""
 
 import json
+import logging
 import shlex
 from collections.abc import Mapping
 from itertools import product
@@ -13,6 +14,7 @@ from scnormbench.advice.running import Runner
 from scnormbench.association.api import de
 from scnormbench.association.registry import find_test
 from scnormbench.designs.contrasts import MIN_GENE_CELLS, Study
+from scnormbench.errors import NotApplicable
 from scnormbench.scoring.calibration import LEVEL
 
 COLUMNS = ["contrast", "gene", "logfc", "p", "q", "method", "test"]
@@ -21,19 +23,27 @@ COLUMNS = ["contrast", "gene", "logfc", "p", "q", "method", "test"]
 def differential_expression(
     data: AnnData, study: Study, run: Runner, method: str, test: str, cases: list[str]
 ) -> pd.DataFrame:
-    """The genes that the test takes, smallest p first within each contrast."""
+    """The contrasts and genes that the test takes, smallest p first within each contrast."""
     result = run(method, data[study.cells, study.genes].copy())
     labels = study.labels.loc[result.counts.obs.index]
     options: dict[str, Any] = {
         "covariates": labels[["batch"]] if "batch" in labels else None,
         "sample": labels["sample"] if find_test(test).by_sample else None,
     }
-    parts = []
+    parts, refused = [], {}
     for case in cases:
-        table = de(result, labels["group"] == case, test, **options)
+        try:
+            table = de(result, labels["group"] == case, test, **options)
+        except NotApplicable as reason:
+            refused[study.title(case)] = reason
+            continue
         table = table[table["tested"]] if "tested" in table else table
         ordered = table.sort_values("p", kind="stable").reset_index()
         parts.append(ordered.assign(contrast=study.title(case), method=method, test=test))
+    if not parts:
+        raise next(iter(refused.values()))
+    for title, why in refused.items():
+        logging.getLogger("scnormbench").warning("%s is left out of de.tsv: %s", title, why)
     return pd.concat(parts)[COLUMNS]
 
 
@@ -51,30 +61,41 @@ def agreement(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
 def python_lines(
     data: AnnData,
     study: Study,
+    case: str,
     entry: Mapping[str, Any],
     reading: Mapping[str, Any],
     method: str,
     parameters: Mapping[str, Any],
     test: str,
 ) -> str:
-    """Repeats the first contrast. `reading` holds the arguments of `read_counts`."""
+    """Repeats the contrast of `case`. `reading` holds the arguments of `read_counts`."""
     obs = data.obs[study.cells]
     chosen = [
         f"counts.obs[{entry[role]!r}].isin({obs[entry[role]].unique().tolist()!r})"
         for role in study.labels
         if not data.obs[entry[role]].isin(obs[entry[role]]).all()
     ]
+    # Empty cells are still in the user's file, and often have no label.
+    chosen += [
+        f"counts.obs[{entry[role]!r}].notna()"
+        for role in study.labels
+        if role != "group" and data.obs[entry[role]].isin(obs[entry[role]]).all()
+    ]
     selection = f"{' & '.join(chosen) or ':'}, counts.X.getnnz(axis=0) >= {MIN_GENE_CELLS}"
-    values = obs.loc[study.in_case(study.cases[0]), entry["group"]].unique().tolist()
-    options = {"test": test, "covariates": entry.get("batch")}
-    options["sample"] = entry["sample"] if find_test(test).by_sample else None
+    values = obs.loc[study.in_case(case), entry["group"]].unique().tolist()
+    options = _keywords(
+        {"test": test, "sample": entry["sample"] if find_test(test).by_sample else None}
+    )
+    if "batch" in study.labels:
+        # As text, or batches 1, 2 and 3 would be fitted as one trend.
+        options += f", covariates=result.counts.obs[{entry['batch']!r}].astype(str)"
     normalizing = _keywords({"method": method, **parameters, "depth": entry.get("depth")})
-    case = f"result.counts.obs[{entry['group']!r}].isin({values!r})"
+    marks = f"result.counts.obs[{entry['group']!r}].isin({values!r})"
     return (
         "import scnormbench as snb\n"
         f"counts = snb.read_counts({_keywords(reading)})\n"
         f"result = snb.normalize(counts[{selection}], {normalizing})\n"
-        f"table = snb.de(result, {case}, {_keywords(options)})"
+        f"table = snb.de(result, {marks}, {options})"
     )
 
 

@@ -49,6 +49,9 @@ def write_recommendation(counts: Path, *, config: dict[str, Any]) -> None:
         for pair in verdict.scored
     ]
     write_table(pd.DataFrame(measured or {"goal": []}), Path("candidates.tsv"))
+    # Those of an earlier run, perhaps on another matrix, would pass for this one's.
+    for earlier in (Path("de.tsv"), *(Path(f"figures/de.{end}") for end in ("png", "pdf", "tsv"))):
+        earlier.unlink(missing_ok=True)
     recipes = advisor.deliver(verdicts["de"]) if advisor.study.cases else {}
     for row in table.query("rank == 1 and goal != 'de'").itertuples():
         recipes[f"The normalized matrix for {row.goal}"] = advisor.normalize_command(row.method)
@@ -62,7 +65,8 @@ class _Advisor:
         self.results = Results(Path(), plan.method_names)
         self.data = anndata.read_h5ad(counts)
         self.study = read_study(self.data, self.dataset.entry)
-        self.run = runner({m.name: (m.declaration, m.parameters) for m in plan.methods.values()})
+        methods = {m.name: (m.declaration, m.parameters) for m in plan.methods.values()}
+        self.run = runner(methods, plan.config["seed"])
 
     def verdict(self, goal: str) -> Verdict:
         suite, design = GATED_GOALS[goal], Design(**self.dataset.design)
@@ -92,7 +96,9 @@ class _Advisor:
         reason = f"Nothing could be benchmarked, so nothing is recommended: {why}."
         if "sample" in self.study.labels and self.study.cases and tests:
             reason = f"No valid test exists for these samples: {why}."
-            for method in self.plan.method_names:
+            # What cannot be tested on the counts themselves cannot be with any size factors.
+            raw = [m.name for m in self.plan.methods.values() if m.declaration.scale == "counts"]
+            for method in raw or self.plan.method_names:
                 with suppress(NotApplicable, MethodFailed):
                     self._genes(method, tests[0], self.study.cases)
                     reason = f"It takes samples as the replicates, and was not benchmarked: {why}."
@@ -133,6 +139,7 @@ class _Advisor:
             with canvas(png, title, genes) as figure:
                 draw_notice(figure, "No genes were tested", reason)
             return {}
+        cases = [case for case in cases if self.study.title(case) in set(genes["contrast"])]
         first = {" with ".join(pairs[0]): genes[genes["contrast"] == self.study.title(cases[0])]}
         # Each test's best pair first: pairs that share a test agree by construction.
         tests = [test for _, test in pairs]
@@ -148,6 +155,7 @@ class _Advisor:
         lines = delivery.python_lines(
             self.data,
             self.study,
+            cases[0],
             self.dataset.entry,
             self._reading,
             method,

@@ -1,0 +1,72 @@
+"""The user's own comparison, and the code that repeats it."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import toy_counts
+
+from scnormbench.advice.delivery import differential_expression, python_lines
+from scnormbench.advice.running import runner
+from scnormbench.datasets.qc import apply_qc
+from scnormbench.designs.contrasts import read_study
+from scnormbench.designs.thinning import thin
+from scnormbench.errors import MethodFailed
+from scnormbench.methods.declaration import find_method
+from scnormbench.pipeline.config import shipped
+from scnormbench.pipeline.jobs.recommend import write_recommendation
+from scnormbench.scoring.scorecard import Scorecard
+from scnormbench.tables import write_table
+
+
+@pytest.fixture(autouse=True)
+def _seed_is_restored(monkeypatch):
+    monkeypatch.setenv("SCNORMBENCH_SEED", "0")
+
+
+def genes(data, study, test):
+    run = runner({"raw": (find_method("raw"), {})}, seed=1)
+    return differential_expression(data, study, run, "raw", test, study.cases)
+
+
+def test_the_code_repeats_a_comparison_with_numbered_batches_and_empty_cells(tmp_path):
+    rng, occupied = np.random.default_rng(0), np.arange(120) >= 5
+    counts = thin(toy_counts(120, 50), occupied * 1.0, rng)
+    counts.obs["plate"] = np.where(occupied, rng.integers(1, 4, 120), np.nan)
+    counts.write_h5ad(tmp_path / "in.h5ad")
+    data, entry = apply_qc(counts, None), {"group": "group", "batch": "plate"}
+    study, reading, names = read_study(data, entry), {"path": str(tmp_path / "in.h5ad")}, {}
+    exec(python_lines(data, study, "b", entry, reading, "raw", {}, "linear"), names)
+    delivered = genes(data, study, "linear")
+    np.testing.assert_allclose(names["table"].loc[delivered["gene"], "p"], delivered["p"])
+
+
+def test_a_group_from_one_donor_costs_only_its_own_contrast(caplog):
+    counts = toy_counts(120, 50)
+    counts.obs["donor"] = np.arange(120) // 30
+    counts.obs.loc[counts.obs_names[:12], "group"] = "rare"
+    study = read_study(counts, {"group": "group", "sample": "donor"})
+    assert set(genes(counts, study, "pseudobulk")["contrast"]) == {"a vs rest", "b vs rest"}
+    assert "rare vs rest is left out" in caplog.text
+
+
+def test_a_users_method_gets_the_seed_and_its_crash_is_a_failure(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "import os, scnormbench.methods.script\n"
+        "def normalize(counts): raise ValueError(os.environ['SCNORMBENCH_SEED'])\n"
+    )
+    run = runner({"mine": (find_method(str(tmp_path / "mine.py")), {})}, seed=7)
+    with pytest.raises(MethodFailed, match="ValueError: 7"):
+        run("mine", toy_counts(20, 20))
+
+
+def test_a_run_without_groups_leaves_no_earlier_genes(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("work").mkdir()
+    toy_counts(20, 20).write_h5ad("in.h5ad")
+    for name, table in (Scorecard().tables() | {"de": pd.DataFrame({"gene": ["old"]})}).items():
+        write_table(table, Path(f"{name}.tsv"))
+    config = shipped("config") | {"path": "in.h5ad", "methods": ["raw"], "suites": ["own_de"]}
+    write_recommendation(Path("in.h5ad"), config=config)
+    assert Path("recommendation.tsv").exists() and not Path("de.tsv").exists()
