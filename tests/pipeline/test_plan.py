@@ -31,6 +31,8 @@ def plan(**config):
         ({"design": {"replicate": 2}}, "did you mean 'replicates'"),
         ({"design": {"replicates": 0}}, "design.replicates: 0 is less than"),
         ({"methods": []}, "methods"),
+        ({"design": None}, "design is empty"),
+        ({"seed": 1.0}, "seed: 1.0 is not of type"),
         ({"suite_settings": {"null_de": {"conditions": ["thined"]}}}, "did you mean 'thinned'"),
         ({"method_definitions": {"isnorm": {"parameters": {"exclud": 0}}}}, "mean 'exclude'"),
         ({"method_definitions": {"isnorm": {"parameters": {"exclude": "no"}}}}, "true or false"),

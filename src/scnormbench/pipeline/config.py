@@ -12,6 +12,13 @@ from scnormbench.paths import ROOT
 
 Config = dict[str, Any]
 LISTS = ("datasets", "methods", "suites", "tests")
+# JSON Schema takes 1.0 for an integer, and NumPy does not.
+_Validator = jsonschema.validators.extend(
+    jsonschema.Draft202012Validator,
+    type_checker=jsonschema.Draft202012Validator.TYPE_CHECKER.redefine(
+        "integer", lambda _, value: type(value) is int
+    ),
+)
 
 
 def read_yaml(path: Path) -> Config:
@@ -54,6 +61,8 @@ def for_mode(config: Mapping[str, Any]) -> Config:
 
 def checked(config: Mapping[str, Any]) -> Config:
     """The config without its empty keys and with `a,b` as a list, or an error of one line."""
+    for key in (key for key in shipped("config") if config.get(key, "") is None):
+        raise InputError(f"config key {key} is empty; give it a value, or remove the line")
     config = {key: value for key, value in config.items() if value is not None}
     for key in (*LISTS, "contrast"):
         if isinstance(config.get(key), str):
@@ -65,7 +74,7 @@ def checked(config: Mapping[str, Any]) -> Config:
 def validate(content: Config, kind: str) -> None:
     schema = read_yaml(ROOT / "workflow" / "schemas" / f"{kind}.schema.yaml")
     formats = jsonschema.FormatChecker(["regex"])
-    validator = jsonschema.Draft202012Validator(schema, format_checker=formats)
+    validator = _Validator(schema, format_checker=formats)
     error = next(validator.iter_errors(content), None)
     if error is None:
         return
