@@ -12,6 +12,7 @@ COLOURS = (
     "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9",
     "#332288", "#882255", "#999933", "#44AA99", "#AA4499", "#117733",
 )  # fmt: skip
+SHADES = ((0, 0.0), (0, 0.4), (255, 0.35), (0, 0.65))
 MARKERS = "osD^vPX"
 LINES = ("-", "--", "-.")
 GUIDE: dict[str, Any] = {"color": "0.45", "linewidth": 0.7, "linestyle": ":", "zorder": 0}
@@ -45,13 +46,21 @@ class Look:
 def looks(methods: Sequence[str]) -> dict[str, Look]:
     by_method = {
         method: Look(
-            COLOURS[number % len(COLOURS)],
+            _colour(number),
             MARKERS[number % len(MARKERS)],
             LINES[number // len(COLOURS) % len(LINES)],
         )
         for number, method in enumerate(methods)
     }
     return by_method | {POSITIVE: Look("#000000", "*", ":"), NEGATIVE: Look("#888888", "x", ":")}
+
+
+def _colour(number: int) -> str:
+    """Past the end of the scheme come its darker and then its lighter shades."""
+    round_, position = divmod(number, len(COLOURS))
+    towards, share = SHADES[round_ % len(SHADES)]
+    channels = bytes.fromhex(COLOURS[position][1:])
+    return "#" + bytes(round(value + share * (towards - value)) for value in channels).hex()
 
 
 def plain(text: str) -> str:
