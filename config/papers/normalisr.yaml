@@ -62,12 +62,19 @@ figures:
   normalisr/fig2:
     title: "Normalisr, Fig. 2: null p-values and speed"
     panels:
-      - {suite: null_de, datasets: [adamson_unperturbed], sections: [Null p-values, Q-Q, KS distance, False positives]}
+      - <<: &splits {suite: null_de, datasets: [adamson_unperturbed]}
+        sections: [Null p-values, Q-Q, KS distance]
+      - {<<: *splits, sections: [KS distance], tests: [wilcoxon], methods: [log1p_cp10k], note: Seurat's test}
+      - {<<: *splits, sections: [KS distance], tests: [edger_qlf], methods: [raw], note: edgeR's test}
+      - {<<: *splits, sections: [KS distance], tests: [mast], methods: [log1p_cpm], note: MAST's test}
       - suite: runtime
         datasets: [adamson_timed]
         sections: [CPU time of each test]
         note: Our implementations, not the authors' programs
-      - {suite: null_coexpression, datasets: [adamson_unperturbed], sections: [Null p-values, KS distance]}
+      - suite: null_coexpression
+        datasets: [adamson_unperturbed]
+        sections: [Null p-values, KS distance]
+        note: &drawn A synthetic null drawn to match it
   normalisr/fig3:
     title: "Normalisr, Fig. 3: fold changes and sensitivity"
     panels:
@@ -75,6 +82,7 @@ figures:
         datasets: [adamson_unperturbed]
         conditions: [synthetic_null]
         sections: [Fold changes, Bias and variance]
+        note: *drawn
       - {suite: screen_power, datasets: [adamson_single_guide]}
   normalisr/fig4:
     title: "Normalisr, Fig. 4: the detection rate in embeddings"
@@ -91,6 +99,7 @@ figures:
     panels:
       - <<: &screen {suite: screen_regulation, datasets: [gasperini]}
         sections: [Effects that are significant in both screens]
+        conditions: [two_screens]
         needs: &pilot
           second_screen_file: the screen.h5ad that `scnormbench screen` writes for gasperini_pilot
       - {<<: *screen, sections: [Genes other than the target]}
@@ -98,7 +107,7 @@ figures:
         sections: [Targeted genes against SCEPTRE]
         needs: {sceptre_file: "SCEPTRE's p-values of the positive controls, as a table of gene and p"}
       - {<<: *screen, sections: [Off-target rate]}
-      - {<<: *screen, sections: [Top regulators], needs: *pilot}
+      - {<<: *screen, sections: [Top regulators], conditions: [two_screens], needs: *pilot}
       - <<: *screen
         sections: [Against a bulk knock-down]
         needs: {knockdown_file: "a table of gene, logfc and q for the bulk knock-down of DDX3X"}
@@ -106,17 +115,18 @@ figures:
     title: "Normalisr, Fig. 7: a co-expression network"
     panels:
       - <<: &network {suite: network, datasets: [melanoma_t_cells]}
-        sections: [Top terms, The same after]
+        sections: [Top terms of the principal genes]
         needs: &gene_sets
           organism: a name, for which the Gene Ontology is fetched
           gene_sets_file: a GMT file
           ontology_file: go-basic.obo, with annotations_file
+      - {<<: *network, sections: [The same after the removals], needs: *gene_sets}
       - {<<: *network, sections: [Strong edges]}
       - {<<: *network, sections: [Gene sets with more edges], needs: *gene_sets}
   normalisr/figS3:
     title: "Normalisr, Fig. S3: choosing the covariates"
     panels:
-      - {suite: covariate_selection, datasets: [adamson_unperturbed], sections: [Bayesian]}
+      - {suite: covariate_selection, datasets: [adamson_unperturbed], sections: [Bayesian], note: *drawn}
 
 with_stand_ins:
   leave_out: [dca, deepimpute, scdoc, drimpute]
@@ -127,7 +137,7 @@ with_stand_ins:
     embedding: {umap: false}
     runtime: {test_cells: 300, replicates: 1}
     screen_power: {max_guides: 12, max_reference_cells: 400, tests: [linear, wilcoxon]}
-    network: {organism: "", max_genes: 600}
+    network: {organism: "", max_genes: 600, markers: []}
   dataset_definitions:
     pbmc3k: {qc: normalisr}
     pbmc_facs_b: {qc: normalisr}

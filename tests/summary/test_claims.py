@@ -95,6 +95,11 @@ def test_a_caveat_comes_with_a_failure_only(tmp_path):
     assert "ours is inexact" not in judged(tmp_path, against("better", "worse"))["measured"]
 
 
+def test_a_failure_by_ties_says_so(tmp_path):
+    assert "neither shown nor" in judged(tmp_path, against("better", "alike"))["measured"]
+    assert "neither shown nor" not in judged(tmp_path, against("worse", "worse"))["measured"]
+
+
 def test_pooled_data_sets_are_paired_replicates(tmp_path):
     names = ["lung", "b", "c", "d", "e"]
     values = {(name, "good"): [level] for name, level in zip(names, SHARED, strict=True)}

@@ -117,6 +117,8 @@ $defs:
       datasets: {type: array, minItems: 1, items: {type: string, format: regex}}
       pooled_from_depth: {type: number, minimum: 0}
       conditions: {$ref: "#/$defs/names"}
+      tests: {$ref: "#/$defs/names"}
+      methods: {$ref: "#/$defs/names"}
       sections: {$ref: "#/$defs/names"}
       table: {$ref: "#/$defs/names"}
       needs: {type: object, additionalProperties: {$ref: "#/$defs/text"}}

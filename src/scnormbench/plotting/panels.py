@@ -139,7 +139,8 @@ def method_grid(
     """A small panel for each method."""
     rows = max(1, ceil(len(methods) / GRID_COLUMNS))
     grid = part.add_gridspec(rows, GRID_COLUMNS)
-    part.supxlabel(x_label, size=8)
+    filled = min(len(methods), GRID_COLUMNS) / GRID_COLUMNS
+    part.supxlabel(x_label, x=0.02 + 0.49 * filled, size=8)
     part.supylabel(y_label, size=8)
     for number, method in enumerate(methods):
         panel = part.add_subplot(grid[number])

@@ -52,11 +52,12 @@ def pieces_of(panel: Panel, results: Results, datasets: Sequence[RunDataset]) ->
 def _piece(panel: Panel, results: Results, datasets: Sequence[RunDataset]) -> Piece:
     suite, names = panel["suite"], [each.name for each in datasets]
     caption = caption_of(datasets) + (f". {panel['note']}" if "note" in panel else "")
-    needs = panel.get("needs", {})
-    if needs and not any(datasets[0].settings[suite].get(key) for key in needs):
+    sheet, needs = _narrowed(results.sheet(suite, names), panel), panel.get("needs", {})
+    # A simulation can supply for itself what real data would need a file for.
+    is_supplied = "conditions" in panel and sheet.conditions
+    if needs and not is_supplied and not any(datasets[0].settings[suite].get(k) for k in needs):
         keys = "; or ".join(f"suite_settings.{suite}.{key}: {what}" for key, what in needs.items())
-        return _notice(panel, caption, f"Needs an input that this run cannot fetch. Set {keys}.")
-    sheet = _narrowed(results.sheet(suite, names), panel.get("conditions"))
+        return _notice(panel, caption, f"Needs an input from the config. Set {keys}.")
     if not sheet.conditions:
         return _notice(panel, caption, f"Not scored: {results.why_unscored(suite, names)}.")
     kinds = ["scores"] if len(names) > 1 else [k for k, rows in sheet.tables.items() if len(rows)]
@@ -85,11 +86,15 @@ def _piece(panel: Panel, results: Results, datasets: Sequence[RunDataset]) -> Pi
     return Piece(caption, sections, fill_picked, table)
 
 
-def _narrowed(sheet: Sheet, conditions: Sequence[str] | None) -> Sheet:
-    if conditions is None:
-        return sheet
-    kept = [*conditions, SURVEY]
-    tables = {name: rows[rows["condition"].isin(kept)] for name, rows in sheet.tables.items()}
+def _narrowed(sheet: Sheet, panel: Panel) -> Sheet:
+    """Only the panel's conditions, tests and methods, with what was measured of the data alone."""
+    tables = dict(sheet.tables)
+    for column in ("condition", "test", "method"):
+        if kept := panel.get(f"{column}s"):
+            tables = {
+                name: rows[rows[column].isin(kept) | (rows["condition"] == SURVEY)]
+                for name, rows in tables.items()
+            }
     return replace(sheet, tables=tables)
 
 

@@ -34,6 +34,7 @@ class Finding:
     outcome: str
     text: str
     methods: frozenset[str] = frozenset()
+    has_only_ties: bool = False
 
 
 def combined(outcomes: Iterable[str]) -> str:
@@ -79,7 +80,6 @@ def _label(key: Mapping[str, str], apart_from: Mapping[str, str] | None = None) 
 
 def _against_bound(check: Check, scores: list[Score]) -> Finding:
     name = next((name for name in (*BOUNDS, "near") if name in check), None)
-    first = scores[0]
     if name is None:
         return Finding(SHOWN, "; ".join(f"{_label(each.key)} {each}" for each in scores))
     bound, rule = check[name], f"{name.replace('_', ' ')} {check[name]:g}"
@@ -89,11 +89,12 @@ def _against_bound(check: Check, scores: list[Score]) -> Finding:
     else:
         passed = [BOUNDS[name](each, bound) for each in scores]
     if len(scores) > 1:
-        first = max(scores, key=lambda each: each.value)
-        rule += f", met by {sum(passed)} of {len(scores)} strata, of which this is the highest"
+        rule += f", met by {sum(passed)} of {len(scores)} strata"
     holds = any(passed) if check.get("in_any_stratum") else all(passed)
-    text = f"{_label(first.key)} {first} (rule: {rule})"
-    return Finding(HOLDS if holds else FAILS, text, frozenset([first.key["method"]]))
+    deciding = (score for score, met in zip(scores, passed, strict=True) if met == holds)
+    quoted = max(deciding, key=lambda score: score.value)
+    text = f"{_label(quoted.key)} {quoted} (rule: {rule})"
+    return Finding(HOLDS if holds else FAILS, text, frozenset([quoted.key["method"]]))
 
 
 def _same_strata(own: list[Score], others: list[Score]) -> Finding | None:
@@ -141,7 +142,7 @@ def _against_rivals(check: Check, scores: list[Score], evidence: Evidence) -> Fi
         outcome = HOLDS if results.count(0) <= check.get("losses_allowed", 0) else FAILS
     else:
         outcome = HOLDS if min(results) == 1 else PARTLY if min(results) and 1 in results else FAILS
-    return Finding(outcome, ". ".join(texts), frozenset(methods))
+    return Finding(outcome, ". ".join(texts), frozenset(methods), set(results) == {0.5})
 
 
 def _compare(check: Check, own: Score, rival: Score) -> tuple[float, str]:

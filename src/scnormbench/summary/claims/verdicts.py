@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from scnormbench.summary.claims import checks
-from scnormbench.summary.claims.checks import HOLDS, NOT_RUN, SHOWN, Finding
+from scnormbench.summary.claims.checks import FAILS, HOLDS, NOT_RUN, SHOWN, Finding
 from scnormbench.summary.claims.evidence import Evidence, Selector, expand
 from scnormbench.summary.datasets import RunDataset, caption_of, deep_enough, matches
 from scnormbench.summary.results import Results
@@ -73,7 +73,7 @@ class Judge:
         accepted = [*claim["datasets"], *claim.get("accepts", [".*"])]
         able = [each for each in self.datasets if matches(each.source, accepted)]
         if not able:
-            raise Missing(f"the data set {' or '.join(accepted).replace('.*', '*')}")
+            raise Missing(f"the data set {' or '.join(accepted)}; no other can stand in")
         able = [each for each in able if suite in each.settings]
         if not able:
             on = " on " + " or ".join(accepted) if "accepts" in claim else ""
@@ -126,6 +126,8 @@ class Judge:
             *(f"Also: {finding.text}" for _, finding in found if finding.outcome == SHOWN),
             *[claim.get("note", "").rstrip(".")] * ("note" in claim),
         ]
+        if verdict == FAILS and all(each.has_only_ties for each in judged):
+            sentences.insert(1, "All are ties, so the claim is neither shown nor contradicted")
         involved = {name for each in judged if each.outcome != HOLDS for name in each.methods}
         caveats = self.rules["caveats"]
         sentences += [f"Caveat: {text}" for name, text in caveats.items() if name in involved]
