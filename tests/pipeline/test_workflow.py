@@ -91,6 +91,10 @@ def test_a_run_from_start_to_report(tmp_path):
     assert "rule design:" not in planned
     assert "rule report:" in planned
 
+    toy_counts(seed=1).write_h5ad(folder / "my counts.h5ad")
+    os.utime(folder / "my counts.h5ad", (0, 1e9))
+    assert "rule counts:" in snakemake(folder, *dry_run).stdout
+
 
 def check_in_browser(report, profile):
     if not (browser := shutil.which("chromium")):

@@ -17,6 +17,7 @@ rule design:
         mem_mb=resources.memory_mb,
         runtime=resources.minutes,
     params:
+        files=JOBS.stamp(JOBS.setting_files),
         command=JOBS.command("design", JOBS.design),
     shell:
         "{params.command} {input.counts:q} {output:q} 2> {log:q}"

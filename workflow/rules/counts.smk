@@ -36,6 +36,7 @@ rule counts:
         mem_mb=resources.reading_memory_mb,
         runtime=resources.minutes,
     params:
+        files=JOBS.stamp(JOBS.raw_inputs),
         command=JOBS.command("counts", JOBS.counts),
     shell:
         "{params.command} {output:q} 2> {log:q}"

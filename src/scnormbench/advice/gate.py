@@ -10,6 +10,7 @@ from scnormbench.arrays import Floats
 from scnormbench.summary.standings import duel
 
 MOST_FALSE_POSITIVES = 0.06
+MOST_FALSE_POSITIVES_WITH_WORST = 0.07
 MOST_FALSE_DISCOVERIES = 0.5
 # A pair ties with the best only if it keeps this share of its power, however noisy the difference.
 TIE_SHARE = 0.95
@@ -35,6 +36,7 @@ class Candidate:
     def is_calibrated(self) -> bool:
         return bool(
             _without_worst(self.false_positives) <= MOST_FALSE_POSITIVES
+            and self.false_positives.mean() <= MOST_FALSE_POSITIVES_WITH_WORST
             and _without_worst(self.false_discoveries) <= MOST_FALSE_DISCOVERIES
         )
 

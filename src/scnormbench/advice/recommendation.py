@@ -54,7 +54,8 @@ def gated(goal: str, shortlist: Sequence[Candidate], confirm: Confirm | None) ->
         standing = f"the simplest of the best calibrated pairs, tied with {named}"
     elif len(ranked) == 1:
         standing = "the only calibrated pair"
-    reasons = [f"It had {winner.numbers} on {winner.cells} cells, and is {standing}{beside}."]
+    verb = f"on {ranked[0].cells} cells was" if confirm else "is"
+    reasons = [f"It had {winner.numbers} on {winner.cells} cells, and {verb} {standing}{beside}."]
     caveat = ", and was not confirmed on all" if confirm else ""
     reasons += [f"It had {pair.numbers} on {pair.cells} cells{caveat}." for pair in ranked[1:]]
     rows: list[Row] = [

@@ -78,6 +78,17 @@ class Wiring:
 
         return of
 
+    @staticmethod
+    def stamp(files: Callable[[Wildcards], list[str]]) -> Callable[[Wildcards], str]:
+        """The size and time of a user's files. Snakemake overlooks a swap for an older one."""
+
+        def of(wildcards: Wildcards) -> str:
+            # The workflow's own files have relative paths, and may not exist yet.
+            states = [path.stat() for path in map(Path, files(wildcards)) if path.is_absolute()]
+            return str([(state.st_size, state.st_mtime_ns) for state in states])
+
+        return of
+
     def for_datasets(self, pattern: str) -> list[str]:
         return [pattern.format(dataset=dataset) for dataset in self.plan.datasets]
 
