@@ -298,7 +298,7 @@ claims:
     checks:
       - {stratum: [TIGIT, HAVCR2, PDCD1, LAG3], at_least: 1}
 
-  # ---- ISnorm. Its "library size" is log1p_pf. ----
+  # ---- ISnorm. Its "library size" is log1p_pf, and its DESeq2 the default, deseq2_ratio. ----
 
   I1:
     paper: isnorm
@@ -311,8 +311,8 @@ claims:
       - method: isnorm
         metric: log_rmse
         is: better
-        versus: &isnorm_rivals {method: [deseq2, scran, scnorm, log1p_pf]}
-      - {method: [deseq2, scran, log1p_pf], metric: group_bias, excludes: 0}
+        versus: &isnorm_rivals {method: [deseq2_ratio, scran, scnorm, log1p_pf]}
+      - {method: [deseq2_ratio, scran, log1p_pf], metric: group_bias, excludes: 0}
   I2:
     paper: isnorm
     figure: 2D to 2G
@@ -344,7 +344,7 @@ claims:
     accepts: [deng_subset_later]
     where: {suite: mrna_content, condition: observed, test: edger_qlf_no_cdr, metric: content_logfc}
     checks:
-      - {method: [isnorm, deseq2], below: -0.1}
+      - {method: [isnorm, deseq2_ratio], below: -0.1}
       - {method: scran, not_below: -0.1}
   I5:
     paper: isnorm
@@ -367,7 +367,7 @@ claims:
     accepts: [deng_subset_later]
     where: {suite: mrna_content, condition: observed, test: edger_qlf_no_cdr, metric: maternal_up}
     checks:
-      - {method: [isnorm, deseq2], is: better, versus: {method: [scran, scnorm, log1p_pf]}}
+      - {method: [isnorm, deseq2_ratio], is: better, versus: {method: [scran, scnorm, log1p_pf]}}
   I7:
     paper: isnorm
     figure: S2
@@ -390,7 +390,7 @@ claims:
     accepts: []
     where: {suite: pca_detection}
     checks:
-      - {method: [isnorm, deseq2, scnorm], metric: separation, is: better, versus: {method: [scran, log1p_pf]}}
+      - {method: [isnorm, deseq2_ratio, scnorm], metric: separation, is: better, versus: {method: [scran, log1p_pf]}}
       - {method: [scran, log1p_pf], metric: detection_r2, not_below: 0.6}
   I9:
     paper: isnorm
@@ -441,7 +441,7 @@ claims:
     accepts: [pbmc3k]
     where: {suite: variable_genes, condition: observed, metric: motif_enrichment}
     checks:
-      - {method: isnorm, is: better, versus: {method: [deseq2, scran, log1p_pf]}}
+      - {method: isnorm, is: better, versus: {method: [deseq2_ratio, scran, log1p_pf]}}
   I14:
     paper: isnorm
     figure: Tables S2, S4

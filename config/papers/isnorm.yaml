@@ -2,8 +2,8 @@
 
 out: results/isnorm
 datasets: [splat_smartseq2, splat_indrop, deng, deng_later, patel, pbmc10k, bach]
-# log1p_pf is the paper's "library size".
-methods: [isnorm, deseq2, scran, scnorm, log1p_pf, isnorm_70]
+# log1p_pf is the paper's "library size", and deseq2_ratio is DESeq2 with its defaults.
+methods: [isnorm, deseq2_ratio, scran, scnorm, log1p_pf, isnorm_70]
 suites: [size_factors, mrna_content, pca_detection, variable_genes]
 # The paper's DESeq2 test has no term for the detection rate.
 tests: [edger_qlf_no_cdr, linear]
@@ -18,7 +18,7 @@ suite_settings:
 
 dataset_definitions:
   splat_smartseq2:
-    methods: &line_up [isnorm, deseq2, scran, scnorm, log1p_pf]
+    methods: &line_up [isnorm, deseq2_ratio, scran, scnorm, log1p_pf]
     suites: [size_factors]
   splat_indrop: {methods: *line_up, suites: [size_factors]}
   deng:
@@ -38,7 +38,7 @@ dataset_definitions:
   patel: {stand_in: [rnamix_celseq2, pbmc68k], methods: *line_up, suites: [pca_detection]}
   # The paper leaves SCnorm out here, as it did not finish in a day.
   pbmc10k:
-    methods: [isnorm, deseq2, scran, log1p_pf, isnorm_70]
+    methods: [isnorm, deseq2_ratio, scran, log1p_pf, isnorm_70]
     suites: [mrna_content, variable_genes]
     tests: [linear]
   bach: {methods: [isnorm, isnorm_70], suites: [mrna_content], tests: [linear]}
@@ -85,7 +85,7 @@ with_stand_ins:
     variable_genes: {cells: 200}
   dataset_definitions:
     # Fewer genes would leave isnorm fewer to choose from, so the slow scnorm goes instead.
-    splat_smartseq2: &quick {methods: [isnorm, deseq2, scran, log1p_pf]}
+    splat_smartseq2: &quick {methods: [isnorm, deseq2_ratio, scran, log1p_pf]}
     splat_indrop: *quick
     deng_later: *quick
     patel: {max_cells: 200, max_genes: 2000}
