@@ -14,7 +14,7 @@ from scnormbench.summary.results import Results
 from scnormbench.summary.text import listed
 
 
-def render_page(results: Results, **content: Any) -> str:
+def render_page(results: Results, claims: pd.DataFrame, **content: Any) -> str:
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -31,6 +31,8 @@ def render_page(results: Results, **content: Any) -> str:
             suite: rows.drop(columns=["suite", "stratum"])
             for suite, rows in pooled.groupby("suite")
         },
+        # Each quoted check starts a line.
+        claims=claims.assign(measured=claims["measured"].str.replace(". [", ".\n[", regex=False)),
         runs=results.runs,
         failures=results.runs[results.runs["status"] == "failed"],
         reasons=_distinct_reasons(results.reasons),

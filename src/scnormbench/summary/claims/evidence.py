@@ -30,7 +30,8 @@ class Score:
     def __str__(self) -> str:
         if self.low == self.high:
             return f"{self.value:.6g}"
-        return f"{self.value:.3g} [{self.low:.3g}, {self.high:.3g}]"
+        digits = ".0f" if abs(self.value) >= 100 else ".3g"
+        return f"{self.value:{digits}} [{self.low:{digits}}, {self.high:{digits}}]"
 
 
 def expand(selector: Selector) -> Iterator[dict[str, str]]:
