@@ -642,10 +642,11 @@ claims:
     figure: text
     statement: With unequal groups, scran and PsiNorm have a high RMSE.
     published: an ordering, with no value
-    note: '"High" is above that of scKWARN and of the released PLS code.'
+    note: '"High" is above that of scKWARN and of the PLS method.'
     datasets: *injected
     where: {<<: *pls, condition: [moderate_unbalanced, strong_unbalanced], metric: rmse}
     checks:
+      - {method: [scran, psinorm], is: worse, versus: {method: [pls_fuzzy, sckwarn]}}
       - {method: [scran, psinorm], is: worse, versus: {method: [pls_fuzzy_released, sckwarn]}}
   F4:
     paper: pls

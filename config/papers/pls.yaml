@@ -73,9 +73,9 @@ with_stand_ins:
   dataset_definitions:
     pbmc_facs_b: {qc: normalisr}
     sim1: &smaller
-      title: The paper's simulation with 1,000 genes and 80 cells a group
+      title: The paper's simulation with 1,000 genes
       data: stand_in
-      parameters: {n_genes: 1000, group_sizes: [80, 80, 80]}
+      parameters: {n_genes: 1000}
       suite_settings: {de_power: {replicates: 3}}
     sim2: *smaller
     pbmc33k_timed: {suite_settings: {runtime: {conditions: [medium, large]}}}
