@@ -60,7 +60,11 @@ dataset_definitions:
   adamson_unperturbed: &nulls
     suites: [null_de, null_coexpression, logfc, covariate_selection, embedding]
   melanoma_dysfunctional: *nulls
-  adamson_single_guide: {stand_in: [papalexi_lowmoi, screen_simulated], suites: [screen_power]}
+  adamson_single_guide: {stand_in: [papalexi_lowmoi, screen_low_moi], suites: [screen_power]}
+  screen_low_moi:
+    title: Simulated CRISPRi screen with about one guide a cell
+    from: screen_simulated
+    parameters: {infection: 0.017}
   melanoma_t_cells:
     suites: [network]
     suite_settings:

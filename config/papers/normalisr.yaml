@@ -46,7 +46,11 @@ dataset_definitions:
     stand_in: [pbmc3k, pbmc68k]
     suites: &evaluations [null_de, null_coexpression, logfc, covariate_selection, embedding]
   adamson_timed: {from: adamson_unperturbed, suites: [runtime]}
-  adamson_single_guide: {stand_in: [papalexi_lowmoi, screen_simulated], suites: [screen_power]}
+  adamson_single_guide: {stand_in: [papalexi_lowmoi, screen_low_moi], suites: [screen_power]}
+  screen_low_moi:
+    title: Simulated CRISPRi screen with about one guide a cell
+    from: screen_simulated
+    parameters: {infection: 0.017}
   melanoma_dysfunctional: {suites: *evaluations}
   melanoma_t_cells: {methods: [normalisr], suites: [network]}
   gasperini:
