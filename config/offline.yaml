@@ -1,7 +1,7 @@
 # Every built-in method, test and suite, on data that needs no network.
 
 out: results/offline
-datasets: [pbmc68k, pbmc68k_small, splat, sim1, screen_simulated, splat_timing]
+datasets: [pbmc68k, pbmc68k_small, pbmc68k_pooled, splat, sim1, screen_simulated, splat_timing]
 methods:
   - normalisr
   - isnorm
@@ -113,15 +113,21 @@ dataset_definitions:
       - embedding
       - network
       - cell_type
-      - pseudobulk
       - cross_depth
       - pseudocount
-      - gold_genes
+      - gold_genes  # not applicable: no data that comes with the packages has a gold list
       - own_de
     suite_settings:
       logfc: {conditions: [synthetic_null, splat, symsim], cells: 500}
       embedding: {umap: false, max_cells: 700}
       own_de: {tests: [linear, welch, wilcoxon, nb_score]}
+  pbmc68k_pooled:
+    from: pbmc68k
+    title: pbmc68k, with its ten cell types standing in for samples
+    sample: label
+    methods: [raw, pflog, log1p_cp10k]
+    tests: [welch, pseudobulk]
+    suites: [pseudobulk, own_de]
   splat:
     methods: [normalisr, isnorm, pflog, pls_fuzzy, scran, deseq2, deseq2_ratio, tmm, sckwarn, log1p_pf]
     suites: [size_factors, mrna_content, pca_detection, variable_genes, knn, fidelity]

@@ -144,6 +144,8 @@ def make_plan(given: Mapping[str, Any]) -> Plan:
         raise InputError(
             "nothing to run: no selected data set is defined for these suites and methods"
         )
+    used = {key for dataset in datasets.values() for key in dataset.methods}
+    methods = {key: method for key, method in methods.items() if key in used}
     return Plan(config, datasets, methods)
 
 

@@ -33,6 +33,8 @@ def summary_text(ranking: pd.DataFrame, runs: pd.DataFrame, captions: Iterable[s
 def claims_text(claims: pd.DataFrame) -> str:
     lines = ["", "The papers' claims (claims.tsv)"]
     judged = claims[claims["verdict"] != "not_run"]
+    if judged.empty:
+        return ""
     for data, rows in judged.groupby("data"):
         counts = rows["verdict"].value_counts().sort_index()
         on = {"original": "the papers' data", "stand_in": "stand-ins"}.get(str(data), "your data")
