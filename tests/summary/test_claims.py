@@ -79,6 +79,11 @@ def test_a_missing_score_stops_the_verdict_and_is_named(tmp_path):
     assert "method broken" in row["measured"] and "(a reason). It needs a file" in row["measured"]
 
 
+def test_a_value_that_is_only_reported_need_not_exist(tmp_path):
+    row = judged(tmp_path, {"at_most": 1}, {"method": ["absent", "worse"]})
+    assert row["verdict"] == "holds" and "Also: worse pc_r2 0.26" in row["measured"]
+
+
 def test_a_stand_in_is_not_the_papers_data(tmp_path):
     check, stand_in = {"at_most": 1}, [dataset("lung", "blood", "stand_in")]
     assert judged(tmp_path, check)["data"] == "original"

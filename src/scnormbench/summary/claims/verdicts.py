@@ -9,7 +9,7 @@ import pandas as pd
 
 from scnormbench.summary.claims import checks
 from scnormbench.summary.claims.checks import FAILS, HOLDS, NOT_RUN, SHOWN, Finding
-from scnormbench.summary.claims.evidence import Evidence, Selector, expand
+from scnormbench.summary.claims.evidence import FIELDS, Evidence, Selector, expand
 from scnormbench.summary.datasets import RunDataset, caption_of, deep_enough, matches
 from scnormbench.summary.results import Results
 
@@ -59,12 +59,14 @@ class Judge:
             absent = checks.absent_rivals(check, present, self.rules["optional_rivals"])
             subjects = list(expand(check))
             absent += [each["method"] for each in subjects if each["method"] not in present]
-            if absent := [name for name in dict.fromkeys(absent) if name != "none"]:
+            absent = [name for name in dict.fromkeys(absent) if name != "none"]
+            has_rule = bool(check.keys() - {"suite", *FIELDS})
+            if absent and has_rule:
                 raise Missing(f"{', '.join(absent)} in the suite {check['suite']}")
             for subject in subjects:
                 decided = [(body, checks.decide(check, subject, body)) for body in bodies]
                 found = [(body, finding) for body, finding in decided if finding]
-                if not found and check.keys() - subject.keys() - {"suite"}:
+                if not found and has_rule:
                     raise Missing(self._why_unscored(check["suite"], subject, bodies))
                 yield from found
 
