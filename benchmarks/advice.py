@@ -86,10 +86,11 @@ def main() -> None:
     parser.add_argument("counts")
     parser.add_argument("group")
     parser.add_argument("--splits", type=int, default=5)
+    parser.add_argument("--scenarios", nargs="+", choices=SCENARIOS, default=list(SCENARIOS))
     arguments = parser.parse_args()
     counts = snb.read_counts(arguments.counts)
     cells = counts[counts.obs["group"] == arguments.group].copy()
-    for scenario in SCENARIOS:
+    for scenario in arguments.scenarios:
         first = split(cells, scenario, 0)
         genes = advised(first)
         pair = genes["method"].iloc[0], genes["test"].iloc[0]

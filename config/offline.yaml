@@ -146,7 +146,8 @@ dataset_definitions:
   # Alone on its data set, as other suites' cases would add to the memory it measures.
   splat_timing:
     from: splat
-    title: The Splat simulation, for timing
+    title: The Splat simulation with more cells, for timing
+    parameters: {n_cells: 2700}
     methods: *main
     tests: *quick
     suites: [runtime]

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -158,6 +160,16 @@ def test_calibration_gates_power_ranks_and_the_simpler_wins_a_tie():
     ]
     assert [each.method for each in in_order_of_merit(pairs)] == ["simple", "strong", "weak"]
     assert "tied with strong" in gated("de", pairs, None).rows[0]["reason"]
+
+
+def test_an_excess_of_small_p_values_fails_the_gate_and_chance_does_not():
+    def with_tail(observed, expected):
+        tail = {"tail_observed": np.full(6, observed), "tail_expected": np.full(6, expected)}
+        return replace(pair("a", 0.5), **tail)
+
+    assert not with_tail(9, 4).is_calibrated
+    assert with_tail(5, 4).is_calibrated
+    assert with_tail(1, 0.5).is_calibrated
 
 
 def test_a_winner_that_fails_on_all_cells_gives_way_and_none_may_be_left():

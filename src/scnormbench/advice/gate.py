@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
+from scipy.special import gammainc
 
 from scnormbench.arrays import Floats
 from scnormbench.summary.standings import duel
@@ -12,6 +13,8 @@ from scnormbench.summary.standings import duel
 MOST_FALSE_POSITIVES = 0.06
 MOST_FALSE_POSITIVES_WITH_WORST = 0.07
 MOST_FALSE_DISCOVERIES = 0.5
+MOST_TAIL_RATIO = 1.5
+METRICS = ("fpr", "false_discoveries", "power", "tail_observed", "tail_expected")
 # A pair ties with the best only if it keeps this share of its power, however noisy the difference.
 TIE_SHARE = 0.95
 NEGLIGIBLE_POWER = 0.03
@@ -27,6 +30,8 @@ class Candidate:
     false_positives: Floats = field(repr=False)
     false_discoveries: Floats = field(repr=False)
     power: Floats = field(repr=False)
+    tail_observed: Floats = field(repr=False, default_factory=lambda: np.zeros(1))
+    tail_expected: Floats = field(repr=False, default_factory=lambda: np.ones(1))
 
     @property
     def name(self) -> str:
@@ -38,7 +43,17 @@ class Candidate:
             _without_worst(self.false_positives) <= MOST_FALSE_POSITIVES
             and self.false_positives.mean() <= MOST_FALSE_POSITIVES_WITH_WORST
             and _without_worst(self.false_discoveries) <= MOST_FALSE_DISCOVERIES
+            and not self.has_heavy_tail
         )
+
+    @property
+    def has_heavy_tail(self) -> bool:
+        """Too many small p-values spoil the false discovery rate as soon as some genes differ."""
+        kept = max(1, len(self.tail_observed) - 1)
+        observed = kept * _without_worst(self.tail_observed)
+        expected = kept * self.tail_expected.mean()
+        beyond_chance = gammainc(max(observed, 1), expected) < 0.01
+        return bool(observed > MOST_TAIL_RATIO * expected and beyond_chance)
 
     @property
     def numbers(self) -> str:
@@ -71,7 +86,7 @@ def candidates(
             method,
             test,
             cells,
-            *(values[method, test, name] for name in ("fpr", "false_discoveries", "power")),
+            *(values[method, test, name] for name in METRICS if (method, test, name) in values),
         )
         for method in methods
         for test in tests

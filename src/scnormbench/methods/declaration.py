@@ -19,7 +19,8 @@ from scnormbench.errors import InputError, unknown_name
 from scnormbench.paths import ROOT
 
 # counts: the input itself. linear: proportional to expression. log1p: ln(1 + linear), zero stays
-# zero. log: any other natural-log scale. sqrt: the root of linear. residual: in standard deviations.
+# zero. log: any other natural-log scale. sqrt: the root of linear. residual: in standard
+# deviations.
 Scale = Literal["counts", "linear", "log1p", "log", "sqrt", "residual", "unknown"]
 
 BUILT_IN_FOLDER = ROOT / "scripts" / "methods"

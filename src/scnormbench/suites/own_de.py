@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import inf
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -31,6 +32,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 CONDITION = "own_imbalance"
+# About where the cut for discoveries falls once some genes truly differ.
+TAIL_LEVEL = 0.001
 
 
 @dataclass(frozen=True)
@@ -108,7 +111,10 @@ def measure(trial: Trial, tally: NullTally) -> None:
     true, p, change = outcome.var("logfc"), effects.p[0], effects.change[0]
     tested = np.ones(len(p), dtype=bool) if effects.tested is None else effects.tested[0]
     planted = true != 0
-    tally.add_null(p[tested & ~planted], {})
+    null = p[tested & ~planted]
+    tally.add_null(null, {})
+    tally.add("tail_observed", (null < TAIL_LEVEL).sum())
+    tally.add("tail_expected", TAIL_LEVEL * len(null))
     called = np.zeros(len(p), dtype=bool)
     called[tested] = benjamini_hochberg(p[tested]) <= LEVEL
     found = called & planted & ~(change * true < 0)
@@ -165,6 +171,16 @@ SUITE = Suite(
             1,
             (0, 1),
             chance=0,
+        ),
+        Metric(
+            "tail_observed", "Small p-values", f"Null p-values below {TAIL_LEVEL}.", None, (0, inf)
+        ),
+        Metric(
+            "tail_expected",
+            "Expected small p-values",
+            "The number that an exact test gives.",
+            None,
+            (0, inf),
         ),
         Metric("fdp", "False share of calls", "Share of the calls that are wrong.", 0, (0, 1)),
         Metric("slope", "Slope", "Slope of estimated on planted logFC, through the origin.", 1),

@@ -26,7 +26,9 @@ def write_counts(
     dispensable: bool,
     seed: int,
 ) -> None:
-    fetched = json.loads(Path(records).read_text()) if records else {"files": [], "error": ""}
+    fetched: dict[str, Any] = {"files": [], "error": ""}
+    if records:
+        fetched = json.loads(Path(records).read_text())
     problem = fetched["error"]
     if not problem:
         try:
