@@ -12,7 +12,6 @@ import numpy as np
 
 from scnormbench.errors import InputError
 from scnormbench.matrix.counts import Counts
-from scnormbench.matrix.values import Stored
 from scnormbench.methods.result import Normalized
 from scnormbench.methods.script import run_script
 from scnormbench.methods.transforms.sanity import log_fractions
@@ -29,7 +28,7 @@ def normalize(
     if grid_points < 1:
         raise InputError(f"grid_points must be at least 1, not {grid_points}")
     variances = np.geomspace(min_variance, max_variance, grid_points)
-    return Normalized(counts, Stored(log_fractions(counts, variances)))
+    return Normalized(counts, log_fractions(counts, variances))
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ from scipy import optimize, special, stats
 from support import reference_counts, toy_counts
 
 import scnormbench as snb
+from scnormbench.methods.transforms import pooled_counts
 
 
 def literal_sanity(y, depth, variances):
@@ -38,6 +39,17 @@ def test_sanity_equals_the_lambert_w_solution():
     assert_allclose(ours.T, expected, rtol=0, atol=1e-5)
 
 
+@pytest.mark.parametrize(("spread", "grid_points"), [(0, 20), (0.3, 20), (2, 20), (2, 2)])
+def test_sanity_is_the_same_where_many_cells_share_a_count(spread, grid_points):
+    rng = np.random.default_rng(0)
+    depth = 1e4 * rng.lognormal(0, spread, 1500)
+    x = rng.poisson(np.outer(depth, [1e-6, 1e-4, 1e-3, 1e-2]) * rng.lognormal(0, 1, (1500, 4)))
+    depth = np.maximum(depth, x.sum(axis=1))
+    ours = snb.normalize(AnnData(x), "sanity", grid_points=grid_points, depth=depth).values
+    expected = [literal_sanity(y, depth, np.geomspace(0.001, 50, grid_points)) for y in x.T]
+    assert_allclose(ours.block().T, expected, rtol=0, atol=1e-6)
+
+
 def test_sanity_matches_the_reference_values_of_hes4():
     counts = reference_counts("pbmc68k")
     depth = np.asarray(counts.X.sum(axis=1)).ravel()
@@ -45,7 +57,8 @@ def test_sanity_matches_the_reference_values_of_hes4():
     assert_allclose(ours[:3, 0], [-8.65337, -7.12587, -8.63191], rtol=0, atol=1e-5)
 
 
-def test_baynorm_priors_equal_a_fit_gene_by_gene():
+def test_baynorm_priors_equal_a_fit_gene_by_gene(monkeypatch):
+    monkeypatch.setattr(pooled_counts, "TABULATED_AT_ONCE", 500)
     x = toy_counts(60, 40).X.toarray()
     efficiency = 0.06 * x.sum(axis=1) / x.sum(axis=1).mean()
     molecules = x / efficiency[:, None]

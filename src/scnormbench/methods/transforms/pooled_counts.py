@@ -17,6 +17,7 @@ from scnormbench.arrays import Bools, Floats, Ints
 NODES_PER_BIN = 10
 MIN_BINS = 8
 MAX_BIN_WIDTH = 0.4
+TABULATED_AT_ONCE = 4_000_000
 
 
 @dataclass(frozen=True)
@@ -36,13 +37,9 @@ class PooledCounts:
     @classmethod
     def of(cls, matrix: sparse.csr_matrix, log_depth: Floats) -> "PooledCounts":
         nodes, weights = interpolation_weights(log_depth)
-        codes, distinct = pd.factorize(matrix.data)
-        keys = matrix.indices.astype(np.int64) * len(distinct) + codes
-        pairs, repeats = np.unique(keys, return_counts=True)
-        genes, codes = np.divmod(pairs, len(distinct))
         totals = (weights.T.tocsr() @ matrix).T.toarray()
         cells = np.asarray(weights.sum(axis=0)).ravel()
-        return cls(nodes, cells, totals, genes, distinct[codes], repeats)
+        return cls(nodes, cells, totals, *_tabulate(matrix))
 
     def means(self, intercept: Floats, slope: Floats | float = 1.0) -> Floats:
         """Genes × nodes."""
@@ -112,6 +109,19 @@ class PooledCounts:
 
     def _by_gene(self, terms: Floats) -> Floats:
         return np.bincount(self.genes, terms * self.repeats, len(self.totals)).astype(float)
+
+
+def _tabulate(matrix: sparse.csr_matrix) -> tuple[Ints, Floats, Ints]:
+    """The distinct pairs of gene and non-zero count, and how often each occurs."""
+    distinct, parts = pd.Index(pd.unique(matrix.data)), []
+    for start in range(0, max(matrix.nnz, 1), TABULATED_AT_ONCE):
+        span = slice(start, start + TABULATED_AT_ONCE)
+        keys = matrix.indices[span] * np.int64(len(distinct))
+        parts.append(np.unique(keys + distinct.get_indexer(matrix.data[span]), return_counts=True))
+    keys, repeats = map(np.concatenate, zip(*parts, strict=True))
+    pairs, places = np.unique(keys, return_inverse=True)
+    genes, codes = np.divmod(pairs, len(distinct))
+    return genes, distinct.to_numpy()[codes], np.bincount(places, repeats).astype(np.int64)
 
 
 def interpolation_weights(points: Floats) -> tuple[Floats, sparse.csr_matrix]:

@@ -1,72 +1,152 @@
-"""Sanity: each gene's log share of a cell's transcripts, under a log-normal prior."""
+"""Sanity: each gene's log share of a cell's transcripts, under a log-normal prior.
+
+For one gene, a cell's value is a smooth function of log depth for each count. Where many cells
+share a count, the model is therefore solved at a few depths, the nodes, and interpolated. The
+zeros' values are a product of cell and gene terms, so the result is sparse plus low-rank.
+"""
 
 import math
 
 import numpy as np
 from numba import njit
+from numpy.polynomial.chebyshev import chebpts1, chebvander
+from scipy import sparse
 from scipy.special import digamma
 
-from scnormbench.arrays import Floats
+from scnormbench.arrays import Floats, Ints
 from scnormbench.matrix.counts import Counts
+from scnormbench.matrix.values import Shifted, Stored
+
+# The function has no singularity within π of the real axis, so these leave errors near 1e-9.
+MIN_NODES, NODES_PER_LOG_DEPTH = 8, 4
 
 
-def log_fractions(counts: Counts, variances: Floats) -> Floats:
+def log_fractions(counts: Counts, variances: Floats) -> Shifted:
     """Posterior means, averaged over the ascending prior `variances` by their likelihood."""
-    fractions = np.empty(counts.shape)
-    log_depth = np.log(counts.depth)
-    shares = counts.depth / counts.depth.sum()
-    changes = np.empty((len(variances), counts.shape[0]))
-    likelihoods = np.empty(len(variances))
-    for genes, block in counts.values.gene_blocks():
-        for gene, seen in enumerate(np.ascontiguousarray(block.T), genes.start):
-            total = seen.sum() + 1
-            _scan_variances(seen, total, log_depth, shares.copy(), variances, changes, likelihoods)
-            weights = np.exp(likelihoods - likelihoods.max())
-            fractions[:, gene] = digamma(total) + weights @ changes / weights.sum()
-    return fractions
+    log_shares = np.log(counts.depth / counts.depth.sum())
+    nodes, weights = _interpolation(log_shares)
+    by_gene = sparse.csc_matrix(counts.matrix, copy=True)
+    of_zeros = np.empty((counts.shape[1], len(nodes)))
+    _solve_genes(
+        by_gene.indptr,
+        by_gene.indices,
+        by_gene.data,
+        of_zeros,
+        log_shares,
+        nodes,
+        weights,
+        variances,
+    )
+    of_zeros += digamma(counts.gene_totals + 1)[:, None] - np.log(counts.depth.sum())
+    return Shifted(Stored(by_gene.tocsr()), weights, of_zeros)
+
+
+def _interpolation(points: Floats) -> tuple[Floats, Floats]:
+    """Chebyshev nodes, and a points × nodes matrix `W` with `f(points) ≈ W @ f(nodes)`."""
+    reach = max(float(np.ptp(points)), 0.1)
+    degree = MIN_NODES + math.ceil(NODES_PER_LOG_DEPTH * reach)
+    unit = chebpts1(degree + 1)
+    at_points = chebvander(2 * (points - points.min()) / reach - 1, degree)
+    weights = at_points @ np.linalg.inv(chebvander(unit, degree))
+    return points.min() + reach * (unit + 1) / 2, weights
+
+
+@njit(cache=True)
+def _solve_genes(
+    bounds: Ints,
+    all_cells: Ints,
+    entries: Floats,
+    of_zeros: Floats,
+    log_shares: Floats,
+    nodes: Floats,
+    weights: Floats,
+    variances: Floats,
+) -> None:
+    """Fill `of_zeros` (genes × nodes), and replace each count by its value less that of a zero.
+
+    A point is a count, a depth and a weight: one cell, or one node for all cells with the count.
+    """
+    width, of_all_cells = len(nodes), weights.sum(axis=0)
+    for gene in range(len(of_zeros)):
+        cells = all_cells[bounds[gene] : bounds[gene + 1]]
+        seen = entries[bounds[gene] : bounds[gene + 1]]
+        distinct = np.array(sorted(set(seen)))
+        codes = np.searchsorted(distinct, seen)
+        sizes = np.bincount(codes)
+        pooled = sizes > width
+        slots = np.where(pooled, width, sizes)
+        starts = width + np.cumsum(slots) - slots
+        points = np.zeros((3, width + slots.sum()))
+        count, log_share, weight = points[0], points[1], points[2]
+        log_share[:width], weight[:width] = nodes, of_all_cells
+        for code in range(len(distinct)):
+            count[starts[code] : starts[code] + slots[code]] = distinct[code]
+            if pooled[code]:
+                log_share[starts[code] : starts[code] + width] = nodes
+        places = np.empty(len(cells), dtype=np.int64)
+        for i, cell in enumerate(cells):
+            places[i] = starts[codes[i]]
+            for node in range(width):
+                weight[node] -= weights[cell, node]
+            if pooled[codes[i]]:
+                for node in range(width):
+                    weight[places[i] + node] += weights[cell, node]
+            else:
+                log_share[places[i]], weight[places[i]] = log_shares[cell], 1
+                starts[codes[i]] += 1
+
+        values = _posterior_means(count, log_share, weight, seen.sum() + 1, variances)
+        of_zeros[gene] = values[:width]
+        for i, cell in enumerate(cells):
+            excess = 0.0
+            for node in range(width):
+                own = values[places[i] + node * pooled[codes[i]]]
+                excess += weights[cell, node] * (own - values[node])
+            seen[i] = excess
 
 
 @njit(cache=True, error_model="numpy")
-def _scan_variances(
-    seen: Floats,
-    total: float,
-    log_depth: Floats,
-    shares: Floats,
-    variances: Floats,
-    changes: Floats,
-    likelihoods: Floats,
-) -> None:
-    """For each variance v, fill in the log-likelihood and `δ - q` at the posterior's peak.
+def _posterior_means(
+    seen: Floats, log_share: Floats, weight: Floats, total: float, variances: Floats
+) -> Floats:
+    """At each point, `δ - q` at the posterior's peak, averaged over the variances v.
 
-    There, cell c has the share `f = depth · exp(δ - q)` of the gene's `total`, with
+    There, a cell has the share `f = exp(log_share + δ - q)` of the gene's `total`, with
     `δ = v · (seen - total · f)` and `Σ f = 1`. Newton's method solves for all f and q together,
-    from the last variance's `shares`, which spares a Lambert W for each cell and step.
+    from the last variance's solution, which spares a Lambert W for each point and step.
     """
-    q = 0.0
+    shares, q = np.exp(log_share), 0.0
+    changes, likelihoods = np.empty((len(variances), len(seen))), np.empty(len(variances))
     for i in range(len(variances)):
         v, change = variances[i], changes[i]
         scale = total * v
-        for _ in range(500):
-            surplus, give = -1.0, 0.0
+        for _ in range(5000):
+            surplus, give, largest = -1.0, 0.0, 0.0
             for c in range(len(seen)):
-                change[c] = math.log(shares[c]) - log_depth[c]
+                change[c] = math.log(shares[c]) - log_share[c]
                 gap = v * seen[c] - scale * shares[c] - q - change[c]
-                stiff = shares[c] / (1 + scale * shares[c])
-                surplus += shares[c] + stiff * gap
-                give += stiff
-            q += surplus / give
+                gap /= 1 + scale * shares[c]
+                surplus += weight[c] * shares[c] * (1 + gap)
+                give += weight[c] * shares[c] / (1 + scale * shares[c])
+                largest = max(largest, abs(gap))
+            # Weights can be negative, so the sums hold only once the points lie on a smooth curve.
+            is_near = largest < 0.3
+            if is_near:
+                q += surplus / give
             largest = 0.0
             for c in range(len(seen)):
                 step = (v * seen[c] - scale * shares[c] - q - change[c]) / (1 + scale * shares[c])
                 change[c] += step
                 shares[c] *= 1 + step if step > -0.5 else 0.25 / -step
                 largest = max(largest, abs(step))
-            if largest < 1e-4:
+            if is_near and largest < 1e-4:
                 break
         fit, give, curvature = 0.0, 0.0, 0.0
         for c in range(len(seen)):
             delta = change[c] + q
-            fit += seen[c] * delta - delta**2 / (2 * v)
-            give += shares[c] / (1 + scale * shares[c])
-            curvature += math.log(1 + scale * shares[c])
+            fit += weight[c] * (seen[c] * delta - delta**2 / (2 * v))
+            give += weight[c] * shares[c] / (1 + scale * shares[c])
+            curvature += weight[c] * math.log(1 + scale * shares[c])
         likelihoods[i] = fit - total * q - (math.log(give) + curvature) / 2
+    evidence = np.exp(likelihoods - likelihoods.max())
+    return evidence @ changes / evidence.sum()
