@@ -8,7 +8,6 @@
 # neighbours = 5
 # decay = 1.0
 # steps = 3
-# max_cells = 100000
 # ///
 from scnormbench.matrix.counts import Counts
 from scnormbench.methods.imputation.common import require_cells, require_positive
@@ -18,10 +17,10 @@ from scnormbench.methods.script import run_script
 
 
 def normalize(
-    counts: Counts, *, components: int, neighbours: int, decay: float, steps: int, max_cells: int
+    counts: Counts, *, components: int, neighbours: int, decay: float, steps: int
 ) -> Normalized:
     require_positive(components=components, neighbours=neighbours, decay=decay, steps=steps)
-    require_cells(counts, neighbours + 1, max_cells)
+    require_cells(counts, neighbours + 1, counts.shape[0])
     return Normalized(counts, magic(counts, components, neighbours, decay, steps))
 
 

@@ -5,11 +5,12 @@ import pytest
 from anndata import AnnData
 from numpy.testing import assert_allclose
 from scipy import stats
+from scipy.spatial import KDTree
 from support import toy_counts
 
 import scnormbench as snb
 from scnormbench.matrix.counts import Counts
-from scnormbench.methods.imputation import drimpute, scdoc
+from scnormbench.methods.imputation import drimpute, neighbours, scdoc
 from scnormbench.methods.imputation.dropouts import dropout_log_odds
 from scnormbench.methods.imputation.kmeans import best_clustering
 
@@ -51,6 +52,32 @@ def test_magic_equals_its_dense_formula_however_it_is_read():
     assert_allclose(ours.block(cells, genes), expected[cells][:, genes])
     assert_allclose(ours.times(np.eye(40)), expected)
     assert_allclose(ours.transposed_times(np.eye(50)), expected.T)
+
+
+def test_descent_finds_nearly_all_of_the_exact_neighbours():
+    rng = np.random.default_rng(0)
+    # Far-apart types, each with a falling spectrum as principal components have.
+    points = rng.normal(size=(3000, 50)) / np.sqrt(np.arange(1, 51))
+    points[:, 0] += 100 * rng.choice(3, 3000, p=[0.01, 0.29, 0.7])
+    distances, found = neighbours.descend(points, 15, rng)
+    exact = KDTree(points).query(points, 16)[1][:, 1:]
+    assert (found[:, :, None] == exact[:, None]).any(axis=1).mean() > 0.99
+    assert_allclose(distances, np.linalg.norm(points[:, None] - points[found], axis=2))
+    assert (np.diff(distances) >= 0).all()
+
+
+def test_descent_gives_cells_at_one_point_distinct_neighbours():
+    found = neighbours.descend(np.ones((200, 3)), 15, np.random.default_rng(0))[1]
+    assert all(len({cell, -1, *others}) == 17 for cell, others in enumerate(found))
+
+
+def test_magic_by_descent_stays_near_the_exact_result(monkeypatch):
+    counts = toy_counts(1000, 100)
+    exact = snb.normalize(counts, "magic", components=30).values.block()
+    monkeypatch.setattr(neighbours, "MOST_EXACT_CELLS", 100)
+    monkeypatch.setattr(neighbours, "NearestNeighbors", None)
+    error = snb.normalize(counts, "magic", components=30).values.block() - exact
+    assert error.std() < 0.05 * (exact - exact.mean(axis=0)).std()
 
 
 def test_kmeans_finds_the_best_of_all_partitions():
@@ -143,10 +170,14 @@ def test_the_seed_fixes_the_result(method):
     assert not np.array_equal(first, other)
 
 
-@pytest.mark.parametrize("method", IMPUTERS)
-def test_declines_too_many_or_too_few_cells(method):
+@pytest.mark.parametrize("method", ["drimpute", "scdoc"])
+def test_declines_too_many_cells(method):
     with pytest.raises(snb.NotApplicable, match="max_cells"):
         snb.normalize(toy_counts(30, 10), method, max_cells=29)
+
+
+@pytest.mark.parametrize("method", IMPUTERS)
+def test_declines_too_few_cells(method):
     with pytest.raises(snb.NotApplicable, match="too few"):
         snb.normalize(toy_counts(5, 10), method)
 

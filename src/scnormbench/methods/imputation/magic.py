@@ -4,19 +4,22 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from sklearn.neighbors import NearestNeighbors
 
 from scnormbench.arrays import ALL, Floats, Selection
 from scnormbench.matrix.counts import Counts
 from scnormbench.matrix.pca import principal_components
 from scnormbench.matrix.values import Stored, Values
+from scnormbench.methods.imputation.neighbours import nearest_cells
 
 MIN_AFFINITY = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
 class Diffused(Values):
-    """`transitions^steps @ base`."""
+    """`transitions^steps @ base`.
+
+    Read it by gene where there is a choice: a few steps from any cells reach most of the others.
+    """
 
     base: Stored
     transitions: sparse.csr_matrix
@@ -29,10 +32,25 @@ class Diffused(Values):
     def block(self, cells: Selection = ALL, genes: Selection = ALL) -> Floats:
         if cells is ALL:
             return self._diffuse(self.transitions, self.base.block(ALL, genes))
-        reach = self.transitions[cells]
-        for _ in range(self.steps - 1):
-            reach = reach @ self.transitions
-        return Stored(reach @ self.base.matrix).block(ALL, genes)
+        # From the last step back to the first, each among the cells that the later ones draw on.
+        sources, steps = np.arange(self.shape[0])[cells], []
+        block = np.empty((len(sources), len(chosen := np.arange(self.shape[1])[genes])))
+        for _ in range(self.steps):
+            step = self.transitions[sources]
+            sources = np.unique(step.indices)
+            steps.append(step[:, sources])
+        for span, columns in self.base.gene_blocks(chosen):
+            columns = columns[sources]
+            for step in reversed(steps):
+                columns = step @ columns
+            block[:, span] = columns
+        return block
+
+    def whole(self) -> Floats:
+        dense = np.empty(self.shape)
+        for span, block in self.gene_blocks():
+            dense[:, span] = block
+        return dense
 
     def times(self, right: Floats) -> Floats:
         return self._diffuse(self.transitions, self.base.times(right))
@@ -60,7 +78,7 @@ def transition_matrix(coordinates: Floats, neighbours: int, decay: float) -> spa
     """A cell's kernel is as wide as its distance to neighbour k, and ends at neighbour 3k."""
     n_cells = len(coordinates)
     reach = min(3 * neighbours, n_cells - 1)
-    distances, nearest = NearestNeighbors(n_neighbors=reach).fit(coordinates).kneighbors()
+    distances, nearest = nearest_cells(coordinates, reach)
     widths = np.maximum(distances[:, [neighbours - 1]], np.finfo(float).eps)
     with np.errstate(over="ignore"):
         affinities = np.exp(-((distances / widths) ** decay))
