@@ -67,6 +67,17 @@ def test_coexpression_matches_the_package(name, monkeypatch):
         assert set(edges.index[edges[link]]) == set(expected.index[expected[link] == 1]) != set()
 
 
+def test_correlations_summed_over_parts_of_the_cells_equal_those_of_all(monkeypatch):
+    monkeypatch.setattr(coexpression, "ENTRIES_PER_PART", 70)
+    monkeypatch.setattr(coexpression, "GENES_PER_PRODUCT", 4)
+    rng = np.random.default_rng(0)
+    design = np.column_stack([np.ones(50), rng.normal(size=50)])
+    x, genes = rng.normal(size=(50, 12)) + design[:, 1:], rng.permutation(12)[:10]
+    left = x - design @ np.linalg.lstsq(design, x)[0]
+    found = Correlations.of(values.Stored(x), genes, orthonormal_basis(design)).r
+    np.testing.assert_allclose(found + np.eye(10), np.corrcoef(left[:, genes].T), atol=1e-12)
+
+
 def test_removing_a_component_equals_fitting_it_as_a_covariate():
     rng = np.random.default_rng(0)
     y = rng.normal(size=(80, 12)) + rng.normal(size=(80, 1)) * rng.normal(size=12)

@@ -21,6 +21,8 @@ from scnormbench.matrix.scratch import scratch_array
 from scnormbench.matrix.values import Values, spans
 
 GENES_PER_PRODUCT = 512
+# Each part of the cells adds to all of `r`, so parts should be few.
+ENTRIES_PER_PART = 16_000_000
 PRINCIPAL_GENES = 100
 
 
@@ -34,12 +36,13 @@ class Correlations:
     @classmethod
     def of(cls, values: Values, genes: Ints, basis: Floats) -> "Correlations":
         dof = degrees_of_freedom(basis)
-        unit, r = scratch_array(len(genes), len(basis)), scratch_array(len(genes), len(genes))
-        for span, block in values.gene_blocks(genes):
-            unit[span] = unit_residuals(block, basis)[0].T
-        for start in range(0, len(genes), GENES_PER_PRODUCT):
+        r, starts = scratch_array(len(genes), len(genes)), range(0, len(genes), GENES_PER_PRODUCT)
+        for unit in _unit_residuals_by_cell(values, genes, basis):
+            for start in starts:
+                stop = start + GENES_PER_PRODUCT
+                r[start:stop, start:] += unit[:, start:stop].T @ unit[:, start:]
+        for start in starts:
             stop = start + GENES_PER_PRODUCT
-            r[start:stop, start:] = unit[start:stop] @ unit[start:].T
             r[stop:, start:stop] = r[start:stop, stop:].T
         np.fill_diagonal(r, 0)
         return cls(r, dof)
@@ -79,6 +82,20 @@ class Correlations:
             )
 
         return _strongest(map(candidates, spans(*self.r.shape)), number)
+
+
+def _unit_residuals_by_cell(values: Values, genes: Ints, basis: Floats) -> Iterator[Floats]:
+    """The genes' `unit_residuals` in parts of the cells, so that they never exist whole."""
+    slopes, lengths = np.empty((basis.shape[1], len(genes))), np.empty(len(genes))
+    for span, block in values.gene_blocks(genes):
+        slopes[:, span], lengths[span] = basis.T @ block, unit_residuals(block, basis)[1]
+    step = max(1, ENTRIES_PER_PART // len(genes))
+    for start in range(0, len(basis), step):
+        cells = slice(start, min(start + step, len(basis)))
+        part = values.block(cells, genes)
+        part -= basis[cells] @ slopes
+        part *= reciprocal(lengths)
+        yield part
 
 
 def _strongest(blocks: Iterator[pd.DataFrame], number: int) -> pd.DataFrame:

@@ -34,7 +34,9 @@ def size_factors(result: Normalized) -> Floats:
         return result.size_factors
     if not has_count_scale(result):
         raise NotApplicable("the method has no size factors, and its values are not scaled counts")
-    totals = np.sum([block.sum(axis=1) for _, block in unlogged_blocks(result)], axis=0)
+    totals = np.zeros(result.values.shape[0])
+    for _, block in unlogged_blocks(result):
+        totals += block.sum(axis=1)
     return row_sums(result.counts.matrix) / np.where(totals > 0, totals, np.nan)
 
 
