@@ -101,13 +101,14 @@ def main() -> None:
             for row in all_pairs(split(cells, scenario, seed), methods)
         ]
         means = pd.DataFrame(rows).groupby(["method", "test"]).mean()
-        best = means.query("fpr <= 0.07 and fdp <= 0.1")["found"].max()
+        best = means.query("fpr <= 0.07 and fdp <= 0.1")["found"]
         own, later = judge(genes, first), means.loc[pair]
         print(
             f"{arguments.group}, {scenario}: {' with '.join(pair)}. "
             f"de.tsv: fpr {own['fpr']:.3f}, fdp {own['fdp']:.3f}, found {own['found']}. "
             f"Later splits: fpr {later['fpr']:.3f}, fdp {later['fdp']:.3f}, "
-            f"found {later['found']:.1f}, best calibrated pair {best:.1f}",
+            f"found {later['found']:.1f}, best calibrated pair {best.max():.1f} "
+            f"({' with '.join(best.idxmax()) if len(best) else 'none'})",
             flush=True,
         )
 

@@ -1,10 +1,12 @@
 """The user's own comparison, and the code that repeats it."""
 
+import signal
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 from support import toy_counts
 
 from scnormbench.advice.delivery import differential_expression, python_lines
@@ -17,7 +19,7 @@ from scnormbench.methods.declaration import find_method
 from scnormbench.pipeline.config import shipped
 from scnormbench.pipeline.jobs.recommend import write_recommendation
 from scnormbench.scoring.scorecard import Scorecard
-from scnormbench.tables import write_table
+from scnormbench.tables import read_table, write_table
 
 
 @pytest.fixture(autouse=True)
@@ -26,7 +28,7 @@ def _seed_is_restored(monkeypatch):
 
 
 def genes(data, study, test):
-    run = runner({"raw": (find_method("raw"), {})}, seed=1)
+    run = runner({"raw": (find_method("raw"), {}, 60)}, seed=1)
     return differential_expression(data, study, run, "raw", test, study.cases)
 
 
@@ -56,9 +58,57 @@ def test_a_users_method_gets_the_seed_and_its_crash_is_a_failure(tmp_path):
         "import os, scnormbench.methods.script\n"
         "def normalize(counts): raise ValueError(os.environ['SCNORMBENCH_SEED'])\n"
     )
-    run = runner({"mine": (find_method(str(tmp_path / "mine.py")), {})}, seed=7)
+    run = runner({"mine": (find_method(str(tmp_path / "mine.py")), {}, 60)}, seed=7)
     with pytest.raises(MethodFailed, match="ValueError: 7"):
         run("mine", toy_counts(20, 20))
+
+
+def test_a_method_is_stopped_at_its_time_limit_and_not_tried_again(tmp_path):
+    starts = tmp_path / "starts"
+    (tmp_path / "mine.py").write_text(
+        "import time, scnormbench.methods.script\n"
+        "def normalize(counts):\n"
+        f"    with open({str(starts)!r}, 'a') as file: file.write('x')\n"
+        "    try: time.sleep(20)\n"
+        "    except Exception: time.sleep(20)\n"
+    )
+    handler = signal.getsignal(signal.SIGALRM)
+    run = runner({"mine": (find_method(str(tmp_path / "mine.py")), {}, 1)}, seed=1)
+    for _ in range(2):
+        with pytest.raises(MethodFailed, match="mine ran past its time limit of 1 s"):
+            run("mine", toy_counts(20, 20))
+    assert starts.read_text() == "x"
+    assert signal.getsignal(signal.SIGALRM) is handler
+
+
+def test_a_pair_that_led_the_shortlist_by_luck_is_not_recommended(tmp_path, monkeypatch):
+    """For rare genes in a small group, the rank sum is far from normal."""
+    monkeypatch.chdir(tmp_path)
+    Path("work").mkdir()
+    counts, rng = toy_counts(500, 2000), np.random.default_rng(0)
+    means = np.where(np.arange(2000) < 200, 2, 0.035)
+    counts.X = sparse.csr_matrix(rng.poisson(means, counts.shape))
+    counts.obs["group"] = np.where(np.arange(500) < 50, "b", "a")
+    counts.write_h5ad("in.h5ad")
+    tables = Scorecard().tables()
+    lucky = [
+        {"suite": "own_de", "method": "raw", "test": test, "metric": metric, "value": value}
+        for test, power in (("wilcoxon", 0.7), ("nb_score", 0.5))
+        for metric, value in 2 * [("fpr", 0.05), ("false_discoveries", 0), ("power", power)]
+    ]
+    tables["replicates"] = pd.DataFrame(lucky, columns=tables["replicates"].columns)
+    for name, table in tables.items():
+        write_table(table, Path(f"{name}.tsv"))
+    config = shipped("config") | {"path": "in.h5ad", "group": "group", "suites": ["own_de"]}
+    config |= {"methods": ["raw"], "tests": ["wilcoxon", "nb_score"]}
+    config["suite_settings"] = {"own_de": {"scored_genes": 100}}
+    write_recommendation(Path("in.h5ad"), config=config)
+    confirmed = read_table(Path("candidates.tsv")).query("stage == 'confirmation'")
+    assert confirmed[["test", "calibrated"]].to_numpy().tolist() == [
+        ["wilcoxon", False],
+        ["nb_score", True],
+    ]
+    assert set(read_table(Path("de.tsv"))["test"]) == {"nb_score"}
 
 
 def test_a_run_without_groups_leaves_no_earlier_genes(tmp_path, monkeypatch):

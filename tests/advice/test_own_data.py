@@ -17,6 +17,7 @@ from scnormbench.designs.mimic import split_samples
 from scnormbench.designs.source import Design, Source
 from scnormbench.designs.thinning import thin, thin_entries
 from scnormbench.pipeline.config import shipped
+from scnormbench.suites.own_de import false_share_beside_few
 
 GROUP = {"group": "group"}
 RNG = np.random.default_rng
@@ -170,6 +171,26 @@ def test_an_excess_of_small_p_values_fails_the_gate_and_chance_does_not():
     assert not with_tail(9, 4).is_calibrated
     assert with_tail(5, 4).is_calibrated
     assert with_tail(1, 0.5).is_calibrated
+
+
+def test_a_fault_far_out_in_the_tail_fails_the_gate_and_an_exact_test_does_not():
+    exact = RNG(0).random((600, 4000))
+    # Five times too many p-values below 0.0002, and the right number below 0.001.
+    faulty = np.where(exact < 0.001, exact / 5, exact)
+    shares = [np.array([false_share_beside_few(p) for p in draws]) for draws in (exact, faulty)]
+    # Benjamini and Hochberg's theorem: the level times the share of true nulls.
+    assert shares[0].mean() == pytest.approx(0.05 * 4000 / 4020, abs=0.005)
+    passed = [replace(pair("a", 0.5), false_share=each[:12]).is_calibrated for each in shares]
+    assert passed == [True, False]
+
+
+def test_one_burst_in_six_replicates_is_forgiven():
+    def with_bursts(number, replicates):
+        bursts = np.where(np.arange(replicates) < number, 30.0, 0)
+        return replace(pair("a", 0.5), false_discoveries=bursts).is_calibrated
+
+    assert with_bursts(1, 3) and with_bursts(1, 6) and with_bursts(2, 12)
+    assert not with_bursts(2, 6) and not with_bursts(3, 12)
 
 
 def test_a_winner_that_fails_on_all_cells_gives_way_and_none_may_be_left():

@@ -1,4 +1,8 @@
-"""Scoring a shortlisted pair again on all cells, as small biases grow with their number."""
+"""Scoring a shortlisted pair again, at full size and on new draws.
+
+Small biases grow with the number of cells. And a pair that calls too much has the most power, so
+it comes first whenever it passes the shortlist by luck.
+"""
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
@@ -13,6 +17,16 @@ from scnormbench.scoring.engine import score_condition
 from scnormbench.scoring.scorecard import KEY_COLUMNS, Scorecard
 from scnormbench.scoring.trial import Cost, Outcome
 from scnormbench.suites import find_suite
+
+FEWEST_REPLICATES, MOST_REPLICATES = 3, 12
+# Cells × genes over all replicates: what one pair can be scored on in well under a minute.
+AFFORDABLE_ENTRIES = 200_000_000
+
+
+def affordable_replicates(n_cells: int, n_genes: int) -> int:
+    """Faults in the tail are rare events, which show only in many draws."""
+    affordable = AFFORDABLE_ENTRIES // max(1, n_cells * n_genes)
+    return min(max(affordable, FEWEST_REPLICATES), MOST_REPLICATES)
 
 
 class Confirmer:

@@ -14,7 +14,9 @@ MOST_FALSE_POSITIVES = 0.06
 MOST_FALSE_POSITIVES_WITH_WORST = 0.07
 MOST_FALSE_DISCOVERIES = 0.5
 MOST_TAIL_RATIO = 1.5
-METRICS = ("fpr", "false_discoveries", "power", "tail_observed", "tail_expected")
+MOST_FALSE_SHARE = 0.1
+REPLICATES_PER_BURST = 6
+METRICS = ("fpr", "false_discoveries", "power", "tail_observed", "tail_expected", "fdp_few")
 # A pair ties with the best only if it keeps this share of its power, however noisy the difference.
 TIE_SHARE = 0.95
 NEGLIGIBLE_POWER = 0.03
@@ -32,6 +34,7 @@ class Candidate:
     power: Floats = field(repr=False)
     tail_observed: Floats = field(repr=False, default_factory=lambda: np.zeros(1))
     tail_expected: Floats = field(repr=False, default_factory=lambda: np.ones(1))
+    false_share: Floats = field(repr=False, default_factory=lambda: np.zeros(1))
 
     @property
     def name(self) -> str:
@@ -43,13 +46,14 @@ class Candidate:
             _without_worst(self.false_positives) <= MOST_FALSE_POSITIVES
             and self.false_positives.mean() <= MOST_FALSE_POSITIVES_WITH_WORST
             and _without_worst(self.false_discoveries) <= MOST_FALSE_DISCOVERIES
+            and _without_worst(self.false_share) <= MOST_FALSE_SHARE
             and not self.has_heavy_tail
         )
 
     @property
     def has_heavy_tail(self) -> bool:
-        """Too many small p-values spoil the false discovery rate as soon as some genes differ."""
-        kept = max(1, len(self.tail_observed) - 1)
+        """Too many small p-values spoil the false discovery rate when many genes differ."""
+        kept = _number_kept(self.tail_observed)
         observed = kept * _without_worst(self.tail_observed)
         expected = kept * self.tail_expected.mean()
         beyond_chance = gammainc(max(observed, 1), expected) < 0.01
@@ -70,7 +74,11 @@ class Candidate:
 
 def _without_worst(replicates: Floats) -> float:
     """Genes move together, so one unlucky split in several gives even an exact test a burst."""
-    return float(np.sort(replicates)[: max(1, len(replicates) - 1)].mean())
+    return float(np.sort(replicates)[: _number_kept(replicates)].mean())
+
+
+def _number_kept(replicates: Floats) -> int:
+    return max(1, len(replicates) - max(1, len(replicates) // REPLICATES_PER_BURST))
 
 
 def candidates(

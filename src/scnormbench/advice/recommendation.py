@@ -21,30 +21,32 @@ Confirm = Callable[[Candidate], Candidate | None]
 
 @dataclass(frozen=True)
 class Verdict:
-    """`rows` start with the recommended pair; `scored` is every measurement behind them."""
+    """`rows` start with the recommended pair; the rest is every measurement behind them."""
 
     rows: list[Row]
-    scored: list[Candidate]
+    shortlist: Sequence[Candidate] = ()
+    rescored: Sequence[Candidate] = ()
 
 
 def gated(goal: str, shortlist: Sequence[Candidate], confirm: Confirm | None) -> Verdict:
-    """`shortlist` is simplest first. `confirm` rescores a pair, if it was scored on a subsample."""
-    ranked, scored = in_order_of_merit(shortlist), list(shortlist)
+    """`shortlist` is simplest first. `confirm` scores a pair again, at full size."""
+    ranked = in_order_of_merit(shortlist)
+    rescored: list[Candidate] = []
     winner = ranked[0] if ranked and not confirm else None
     while confirm and ranked and not winner:
         logging.getLogger("scnormbench").warning(
             "%s: confirming %s on all cells", goal, ranked[0].name
         )
         again = confirm(ranked[0])
-        scored += [again] if again else []
+        rescored += [again] if again else []
         if again and again.is_calibrated:
             winner = again
         else:
             ranked.pop(0)
-    beside = _usual_recipe(goal, winner, confirm, scored)
+    beside = _usual_recipe(goal, winner, confirm, shortlist, rescored)
     if winner is None:
-        reason = f"No pair of method and test kept its error rates, so none is recommended{beside}."
-        return Verdict([{"goal": goal, "reason": reason}], scored)
+        reason = f"No pair was shown to keep its error rates, so none is recommended{beside}."
+        return Verdict([{"goal": goal, "reason": reason}], shortlist, rescored)
     best = max(ranked, key=lambda pair: pair.power.mean())
     tied = [pair.name for pair in ranked[1:] if pair.ties_with(best)]
     standing = f"the most powerful of {len(ranked)} calibrated pairs"
@@ -54,28 +56,30 @@ def gated(goal: str, shortlist: Sequence[Candidate], confirm: Confirm | None) ->
         standing = f"the simplest of the best calibrated pairs, tied with {named}"
     elif len(ranked) == 1:
         standing = "the only calibrated pair"
-    verb = f"on {ranked[0].cells} cells was" if confirm else "is"
+    verb = "in the shortlist was" if confirm else "is"
     reasons = [f"It had {winner.numbers} on {winner.cells} cells, and {verb} {standing}{beside}."]
-    caveat = ", and was not confirmed on all" if confirm else ""
+    caveat = " in the shortlist, and was not confirmed" if confirm else ""
     reasons += [f"It had {pair.numbers} on {pair.cells} cells{caveat}." for pair in ranked[1:]]
     rows: list[Row] = [
         {"goal": goal, "rank": rank, "method": pair.method, "test": pair.test}
         | {"score": pair.power.mean(), "reason": reason}
         for rank, (pair, reason) in enumerate(zip(ranked, reasons, strict=True), start=1)
     ]
-    return Verdict(rows, scored)
+    return Verdict(rows, shortlist, rescored)
 
 
 def _usual_recipe(
     goal: str,
     winner: Candidate | None,
     confirm: Confirm | None,
-    scored: list[Candidate],
+    shortlist: Sequence[Candidate],
+    rescored: list[Candidate],
 ) -> str:
-    """What it would have done, at full size too, where it is added to `scored`."""
+    """What it would have done, at full size too, where it is added to `rescored`."""
     recipe = USUAL_METHOD, USUAL_TEST[goal]
     if winner and (winner.method, winner.test) == recipe:
         return "; it is the usual recipe"
+    scored = [*shortlist, *rescored]
     runs = [pair for pair in scored if (pair.method, pair.test) == recipe]
     if not runs:
         # With a batch, the rank test drops out, and the nearest thing is the linear one.
@@ -84,7 +88,7 @@ def _usual_recipe(
         return ""
     if confirm and len(runs) == 1 and (again := confirm(runs[0])):
         runs.append(again)
-        scored.append(again)
+        rescored.append(again)
     return f"; the usual recipe ({runs[-1].name}) had {runs[-1].numbers}"
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from scnormbench.arrays import Bools
+from scnormbench.arrays import Bools, Floats
 from scnormbench.association.multiplicity import benjamini_hochberg
 from scnormbench.designs.case import Case, genes_to_score
 from scnormbench.designs.contrasts import MIN_GROUP_CELLS, Study, read_study
@@ -22,7 +22,7 @@ from scnormbench.matrix.covariates import encode, standardize
 from scnormbench.methods.result import Normalized
 from scnormbench.plotting import panels
 from scnormbench.plotting.sheet import Sheet
-from scnormbench.scoring.calibration import LEVEL, NULL_METRICS, NullTally
+from scnormbench.scoring.calibration import LEVEL, NULL_METRICS, NullTally, discoveries
 from scnormbench.scoring.controls import RAW_COUNTS, known_log_values
 from scnormbench.scoring.metric import Metric
 from scnormbench.scoring.suite import Control, Suite
@@ -32,8 +32,9 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 CONDITION = "own_imbalance"
-# About where the cut for discoveries falls once some genes truly differ.
+# About where the cut for discoveries falls once many genes truly differ.
 TAIL_LEVEL = 0.001
+FEW_EFFECTS = 20
 
 
 @dataclass(frozen=True)
@@ -115,6 +116,7 @@ def measure(trial: Trial, tally: NullTally) -> None:
     tally.add_null(null, {})
     tally.add("tail_observed", (null < TAIL_LEVEL).sum())
     tally.add("tail_expected", TAIL_LEVEL * len(null))
+    tally.add("fdp_few", false_share_beside_few(null))
     called = np.zeros(len(p), dtype=bool)
     called[tested] = benjamini_hochberg(p[tested]) <= LEVEL
     found = called & planted & ~(change * true < 0)
@@ -123,6 +125,15 @@ def measure(trial: Trial, tally: NullTally) -> None:
     known = planted & np.isfinite(change)
     if effects.is_logfc and known.any():
         tally.add("slope", change[known] @ true[known] / (true[known] @ true[known]))
+
+
+def false_share_beside_few(null: Floats) -> float:
+    """The false discovery proportion if only a few genes differed, each beyond doubt.
+
+    The fewer they are, the further out in the tail the cut falls, and the worse an approximate
+    test does. The many planted effects hide that. An exact test averages at most `LEVEL` here.
+    """
+    return 1 - FEW_EFFECTS / discoveries(np.append(null, np.zeros(FEW_EFFECTS)))
 
 
 def _planted_effects_alone(counts: Counts, truth: AnnData, rng: np.random.Generator) -> Normalized:
@@ -183,6 +194,13 @@ SUITE = Suite(
             (0, inf),
         ),
         Metric("fdp", "False share of calls", "Share of the calls that are wrong.", 0, (0, 1)),
+        Metric(
+            "fdp_few",
+            "False share of few calls",
+            f"Share of the calls that would be wrong if only {FEW_EFFECTS} genes differed.",
+            0,
+            (0, 1),
+        ),
         Metric("slope", "Slope", "Slope of estimated on planted logFC, through the origin.", 1),
     ),
     headlines=((CONDITION, "fpr"), (CONDITION, "power")),

@@ -12,7 +12,7 @@ import anndata
 import pandas as pd
 
 from scnormbench.advice import delivery
-from scnormbench.advice.confirmation import Confirmer
+from scnormbench.advice.confirmation import Confirmer, affordable_replicates
 from scnormbench.advice.gate import candidates
 from scnormbench.advice.pictures import draw_results
 from scnormbench.advice.recommendation import COLUMNS, Row, Verdict, for_clustering, gated
@@ -30,7 +30,7 @@ from scnormbench.tables import write_table
 
 GATED_GOALS = {"de": "own_de", "coexpression": "null_coexpression"}
 CLUSTERING_SUITES = ("knn", "depth")
-CONFIRMING_REPLICATES = 3
+COEXPRESSION_REPLICATES = 3
 COMPARED_PAIRS = 4
 
 
@@ -42,11 +42,14 @@ def write_recommendation(counts: Path, *, config: dict[str, Any]) -> None:
     table = pd.DataFrame(rows, columns=COLUMNS).assign(dataset=advisor.dataset.name)
     write_table(table, Path("recommendation.tsv"))
     measured = [
-        {"goal": goal, "method": pair.method, "test": pair.test, "cells": pair.cells}
+        {"goal": goal, "method": pair.method, "test": pair.test, "stage": stage}
+        | {"cells": pair.cells}
         | {"fpr": pair.false_positives.mean(), "false_discoveries": pair.false_discoveries.mean()}
+        | {"fdp_few": pair.false_share.mean() if goal == "de" else None}
         | {"power": pair.power.mean(), "calibrated": pair.is_calibrated}
         for goal, verdict in verdicts.items()
-        for pair in verdict.scored
+        for stage, pairs in (("shortlist", verdict.shortlist), ("confirmation", verdict.rescored))
+        for pair in pairs
     ]
     write_table(pd.DataFrame(measured or {"goal": []}), Path("candidates.tsv"))
     # Those of an earlier run, perhaps on another matrix, would pass for this one's.
@@ -65,7 +68,9 @@ class _Advisor:
         self.results = Results(Path(), plan.method_names)
         self.data = anndata.read_h5ad(counts)
         self.study = read_study(self.data, self.dataset.entry)
-        methods = {m.name: (m.declaration, m.parameters) for m in plan.methods.values()}
+        methods = {
+            m.name: (m.declaration, m.parameters, m.time_limit) for m in plan.methods.values()
+        }
         self.run = runner(methods, plan.config["seed"])
 
     def verdict(self, goal: str) -> Verdict:
@@ -76,14 +81,18 @@ class _Advisor:
         shortlist = candidates(rows, scored_on, self.plan.method_names, planned["tests"])
         if not shortlist:
             return self._without_a_null(goal, self.results.why_unscored(suite, [self.dataset.name]))
-        if scored_on >= n_cells:
+        if goal != "de" and scored_on >= n_cells:
             return gated(goal, shortlist, None)
-        full = replace(design, max_cells=None, null_cells=n_cells, replicates=CONFIRMING_REPLICATES)
+        full = replace(
+            design, max_cells=None, null_cells=n_cells, replicates=COEXPRESSION_REPLICATES
+        )
         # Another seed, so that the luck that put a pair first is not repeated.
         source = Source(self.data, self.dataset.entry, full, self.plan.config["seed"] + 1)
-        settings = planned["settings"] | (
-            {"replicates": CONFIRMING_REPLICATES} if goal == "de" else {}
-        )
+        settings = dict(planned["settings"])
+        if goal == "de":
+            n_genes = int(self.study.genes.sum())
+            settings["replicates"] = affordable_replicates(n_cells, n_genes)
+            settings["scored_genes"] = n_genes
         return gated(goal, shortlist, Confirmer(suite, source, settings, self.run))
 
     def _without_a_null(self, goal: str, why: str) -> Verdict:
@@ -109,8 +118,8 @@ class _Advisor:
                         "test": tests[0],
                         "reason": reason,
                     }
-                    return Verdict([row], [])
-        return Verdict([{"goal": goal, "reason": reason}], [])
+                    return Verdict([row])
+        return Verdict([{"goal": goal, "reason": reason}])
 
     def clustering(self) -> list[Row]:
         scores, replicates = (
