@@ -20,7 +20,7 @@ def normalize(counts: Counts, *, theta: float) -> Normalized:
         raise InputError(f"theta must be positive, not {theta}")
     n_cells, n_genes = counts.shape
     values = PearsonResiduals(
-        counts.values,
+        counts.source,
         counts.depth,
         rate=counts.gene_totals / counts.depth.sum(),
         exponent=np.ones(n_genes),

@@ -4,8 +4,10 @@
 # citation = "Booeshaghi et al., Normalization for negative-binomial count data"
 # scale = "log"
 # ///
+import numpy as np
+
 from scnormbench.matrix.counts import Counts
-from scnormbench.matrix.values import Stored, centre_cells
+from scnormbench.matrix.values import centre_cells
 from scnormbench.methods.result import Normalized
 from scnormbench.methods.script import run_script
 from scnormbench.methods.transforms.overdispersion import overdispersion
@@ -13,7 +15,7 @@ from scnormbench.methods.transforms.overdispersion import overdispersion
 
 def normalize(counts: Counts) -> Normalized:
     alpha = overdispersion(counts)
-    shifted_log = Stored((4 * alpha * counts.matrix).log1p())
+    shifted_log = counts.scaled(np.ones(counts.shape[0]), 4 * alpha, log=True)
     return Normalized(counts, centre_cells(shifted_log), notes={"alpha": alpha})
 
 

@@ -10,7 +10,7 @@ from scnormbench.methods.script import run_script
 
 
 def normalize(counts: Counts) -> Normalized:
-    return Normalized(counts, counts.values)
+    return Normalized(counts, counts.source)
 
 
 if __name__ == "__main__":

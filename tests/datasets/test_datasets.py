@@ -48,5 +48,8 @@ def test_the_synthetic_null_has_the_templates_depths_and_the_asked_noise():
         RNG(0), np.array([1000.0, 4000]), np.arange(1.0, 401), n_cells=500, n_genes=200, sigma=0.5
     )
     assert set(np.ravel(matrix.sum(axis=1))) == {500, 2000}
+    log_shares = log_shares(np.arange(200))
     np.testing.assert_allclose(np.exp(log_shares).sum(axis=1), 1, rtol=1e-5)
     assert log_shares.std(axis=0).mean() == pytest.approx(0.5, abs=0.01)
+    expected = matrix.sum(axis=1).A * np.exp(log_shares)
+    assert ((matrix.toarray() - expected) ** 2).sum() / expected.sum() == pytest.approx(1, abs=0.03)

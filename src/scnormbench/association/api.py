@@ -103,8 +103,9 @@ def _log_ratio_of_means(result: Normalized, in_case: Bools, covariates: Floats |
     averaging /= averaging.sum(axis=0)
     if result.scale == "linear":
         means = result.values.transposed_times(averaging)
-        unit = means.sum() / counts.values.transposed_times(averaging).sum()
+        unit = means.sum() / counts.source.transposed_times(averaging).sum()
     else:
-        means, unit = counts.divided(counts.depth / counts.depth.mean()).T @ averaging, 1.0
+        relative_depth = counts.depth[:, None] / counts.depth.mean()
+        means, unit = counts.source.transposed_times(averaging / relative_depth), 1.0
     logs = np.log(np.where(means > 0, means, 0.5 * unit * averaging.max(axis=0)))
     return logs[:, 0] - logs[:, 1]

@@ -3,9 +3,10 @@
 import numpy as np
 from scipy.special import betainc
 
-from scnormbench.arrays import Floats
+from scnormbench.arrays import ALL, Floats
 from scnormbench.errors import NotApplicable
 from scnormbench.matrix.covariates import depth_covariates, orthonormal_basis, residuals
+from scnormbench.matrix.values import CANCELLED, Values
 from scnormbench.methods.result import Normalized
 
 
@@ -39,6 +40,19 @@ def unit_residuals(columns: Floats, basis: Floats) -> tuple[Floats, Floats]:
     lengths[lengths**2 <= 1e-20 * np.einsum("ij,ij->j", columns, columns)] = 0
     left *= reciprocal(lengths)
     return left, lengths
+
+
+def residual_products(values: Values, basis: Floats, predictors: Floats) -> tuple[Floats, Floats]:
+    """Predictors × genes products of their residuals, and the lengths of the genes' residuals."""
+    products, squares = values.moments(np.hstack([basis, predictors]))
+    explained, products = np.vsplit(products.T, [basis.shape[1]])
+    left = squares - (explained**2).sum(axis=0)
+    lengths = np.sqrt(np.maximum(left, 0))
+    doubtful = np.flatnonzero(left < CANCELLED * squares)
+    for span, block in values.take(ALL, doubtful).gene_blocks() if len(doubtful) else ():
+        genes, lengths[doubtful[span]] = unit_residuals(block, basis)
+        products[:, doubtful[span]] = predictors.T @ genes * lengths[doubtful[span]]
+    return products, lengths
 
 
 def reciprocal(values: Floats) -> Floats:

@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 from math import ceil
 
-import numpy as np
 import pandas as pd
 from anndata import AnnData
 
@@ -14,6 +13,7 @@ from scnormbench.datasets.qc import PRESETS, Thresholds, apply_qc, passing
 from scnormbench.designs.case import Case, genes_to_score
 from scnormbench.designs.source import Source
 from scnormbench.errors import InputError, NotApplicable
+from scnormbench.matrix.values import Stored
 from scnormbench.simulation.null import synthetic_null
 
 
@@ -25,6 +25,8 @@ def observed(source: Source) -> Case:
 
 
 def one_type_counts(source: Source) -> AnnData:
+    if source.one_type().all():
+        return source.data
     return source.once("one_type", lambda: apply_qc(source.data[source.one_type()].copy(), None))
 
 
@@ -64,9 +66,9 @@ def _draw_null(source: Source, replicate: int) -> tuple[AnnData, Ints, Floats]:
     except InputError as error:
         raise NotApplicable(f"the synthetic null is too sparse: {error}") from error
     counts = AnnData(
-        matrix[cells][:, genes].astype(np.int32),
+        Stored(matrix).take(cells, genes).matrix,
         obs=pd.DataFrame(index=[f"cell{cell}" for cell in cells]),
         var=pd.DataFrame(index=[f"gene{gene}" for gene in genes]),
     )
     scored = genes_to_score(counts, design.scored_genes)
-    return counts, scored, log_shares[np.ix_(cells, genes[scored])]
+    return counts, scored, log_shares(genes[scored])[cells]

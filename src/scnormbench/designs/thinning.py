@@ -7,6 +7,8 @@ from scipy import sparse
 from scnormbench.arrays import Floats
 from scnormbench.datasets.prepare import DEPTH_COLUMN
 from scnormbench.matrix.counts import row_sums
+from scnormbench.matrix.validation import is_whole
+from scnormbench.matrix.values import spans
 
 
 def thin(counts: AnnData, keep: Floats | float, rng: np.random.Generator) -> AnnData:
@@ -22,7 +24,7 @@ def thin(counts: AnnData, keep: Floats | float, rng: np.random.Generator) -> Ann
 def thin_entries(counts: AnnData, keep: Floats, rng: np.random.Generator) -> AnnData:
     """As `thin`, with one probability for each stored entry of the CSR matrix."""
     matrix = sparse.csr_matrix(counts.X, copy=True)
-    matrix.data = _binomial(matrix.data, keep, rng).astype(matrix.dtype)
+    matrix.data = _binomial(matrix.data, np.broadcast_to(keep, matrix.nnz), rng)
     matrix.eliminate_zeros()
     thinned = AnnData(matrix, obs=counts.obs.copy(), var=counts.var.copy())
     if DEPTH_COLUMN in counts.obs:
@@ -32,8 +34,9 @@ def thin_entries(counts: AnnData, keep: Floats, rng: np.random.Generator) -> Ann
 
 def _binomial(amounts: Floats, keep: Floats, rng: np.random.Generator) -> Floats:
     """The fraction of an estimated count is kept or lost like one more read."""
-    whole = np.floor(amounts)
-    kept = rng.binomial(whole.astype(np.int64), keep).astype(np.float64)
-    if (whole != amounts).any():
-        kept += (amounts - whole) * (rng.random(len(amounts)) < keep)
+    kept = np.empty_like(amounts)
+    for span in spans(len(amounts), 1):
+        kept[span] = rng.binomial(amounts[span].astype(np.int64), keep[span])
+    if not is_whole(amounts):
+        kept += amounts % 1 * (rng.random(len(amounts)) < keep)
     return kept

@@ -6,20 +6,27 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 from anndata import AnnData
+from anndata.abc import CSRDataset
 from scipy import sparse
 
 from scnormbench.arrays import ALL, Floats, Selection
-from scnormbench.matrix.values import Stored
+from scnormbench.matrix.streamed import FileRows, Scaled, at_entries, settled, with_values
+from scnormbench.matrix.validation import check_counts_in_blocks
+from scnormbench.matrix.values import Stored, Values
+
+# A backed matrix with more values than this stays on disk.
+HELD_ENTRIES = 40_000_000
 
 
 @dataclass(frozen=True, eq=False)
 class Counts:
     """Cells × genes, float64 CSR with sorted indices and no stored zeros.
 
+    `source` may be on disk: `matrix` and `values` then load all of it, and nothing else here does.
     `depth` and `detected` describe the whole cell, so they survive a choice of genes.
     """
 
-    matrix: sparse.csr_matrix
+    source: Stored | FileRows
     obs: pd.DataFrame
     var: pd.DataFrame
     depth: Floats
@@ -27,28 +34,33 @@ class Counts:
 
     @classmethod
     def from_anndata(cls, data: AnnData, depth: Floats | None = None) -> "Counts":
-        matrix = sparse.csr_matrix(data.X, dtype=np.float64, copy=True)
-        matrix.sum_duplicates()
-        matrix.eliminate_zeros()
-        return cls(
-            matrix,
-            data.obs.copy(),
-            data.var.copy(),
-            row_sums(matrix) if depth is None else depth,
-            np.diff(matrix.indptr).astype(np.float64),
-        )
+        source: Stored | FileRows
+        if stays_on_disk(data):
+            source = FileRows.of(data.X.group)
+            totals, detected = check_counts_in_blocks(source, str(data.filename))
+        else:
+            matrix = sparse.csr_matrix(held_matrix(data), dtype=np.float64, copy=True)
+            matrix.sum_duplicates()
+            matrix.eliminate_zeros()
+            source, totals, detected = Stored(matrix), row_sums(matrix), np.diff(matrix.indptr)
+        depth = totals if depth is None else depth
+        return cls(source, data.obs.copy(), data.var.copy(), depth, detected.astype(np.float64))
 
     @property
     def shape(self) -> tuple[int, int]:
-        return self.matrix.shape
+        return self.source.shape
 
     @cached_property
     def values(self) -> Stored:
-        return Stored(self.matrix)
+        return self.source if isinstance(self.source, Stored) else self.source.loaded()
+
+    @property
+    def matrix(self) -> sparse.csr_matrix:
+        return self.values.matrix
 
     @cached_property
     def gene_totals(self) -> Floats:
-        return np.asarray(self.matrix.sum(axis=0)).ravel()
+        return self.source.transposed_times(np.ones(self.shape[0]))
 
     @cached_property
     def gene_means(self) -> Floats:
@@ -57,31 +69,49 @@ class Counts:
     @cached_property
     def gene_variances(self) -> Floats:
         """Divided by the number of cells."""
-        squares = np.asarray(self.matrix.power(2).sum(axis=0)).ravel()
+        squares = self.source.moments(np.empty((self.shape[0], 0)))[1]
         return np.maximum(squares / self.shape[0] - self.gene_means**2, 0)
 
     @cached_property
+    def detecting_cells(self) -> Floats:
+        """For each gene, the number of cells with a count."""
+        cells = np.zeros(self.shape[1])
+        for _, block in self.source.row_blocks():
+            cells += np.bincount(block.indices, minlength=len(cells))
+        return cells
+
+    @cached_property
     def detection_rates(self) -> Floats:
-        """For each gene, the share of cells with a count."""
-        return np.bincount(self.matrix.indices, minlength=self.shape[1]) / self.shape[0]
+        return self.detecting_cells / self.shape[0]
 
     def subset(self, cells: Selection = ALL, genes: Selection = ALL) -> "Counts":
-        matrix = self.matrix[cells][:, genes]
-        matrix.sort_indices()
-        return Counts(
-            matrix,
-            self.obs.iloc[cells],
-            self.var.iloc[genes],
-            self.depth[cells],
-            self.detected[cells],
-        )
+        source = self.source.take(cells, genes)
+        if isinstance(source, Stored):
+            source.matrix.sort_indices()
+        obs, var = self.obs.iloc[cells], self.var.iloc[genes]
+        return Counts(source, obs, var, self.depth[cells], self.detected[cells])
+
+    def scaled(self, divisors: Floats, total: float = 1.0, *, log: bool) -> Values:
+        """`total · counts / divisors`, or the log1p of that."""
+        return settled(Scaled(self.source, np.asarray(divisors, np.float64), total, log))
 
     def with_data(self, data: Floats) -> sparse.csr_matrix:
         """A matrix with the same non-zero pattern and other values."""
-        return sparse.csr_matrix((data, self.matrix.indices, self.matrix.indptr), self.shape)
+        return with_values(self.matrix, data)
 
     def divided(self, by_cell: Floats) -> sparse.csr_matrix:
-        return self.with_data(self.matrix.data / np.repeat(by_cell, np.diff(self.matrix.indptr)))
+        return self.with_data(self.matrix.data / at_entries(self.matrix, by_cell))
+
+
+def stays_on_disk(data: AnnData) -> bool:
+    if not data.isbacked or data.is_view or not isinstance(data.X, CSRDataset):
+        return False
+    return len(data.X.group["data"]) > HELD_ENTRIES
+
+
+def held_matrix(data: AnnData) -> Floats | sparse.csr_matrix:
+    """`X` in memory, without the rest of a backed file."""
+    return data.X[:] if data.isbacked and not data.is_view else data.X
 
 
 def row_sums(matrix: sparse.csr_matrix) -> Floats:

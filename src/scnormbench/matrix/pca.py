@@ -7,11 +7,13 @@ from scipy.linalg import eigh
 from scipy.sparse.linalg import LinearOperator, svds
 
 from scnormbench.arrays import Floats
-from scnormbench.matrix.values import Stored, Values, project_out
+from scnormbench.matrix.values import Shifted, Stored, Values, project_out
 
 # Up to these sizes a dense copy is small, and a direct solver beats an iterative one.
 DENSE_ENTRIES = 50_000_000
 DIRECT_SIDE = 1_500
+# SciPy squares this, so the iteration stops at a relative residual of 1e-6.
+TOLERANCE = 1e-3
 
 
 @dataclass(frozen=True)
@@ -25,21 +27,25 @@ def principal_components(values: Values, number: int) -> Components:
     """Exact PCA with genes centred, not scaled. Components without variance are left out."""
     n_cells = values.shape[0]
     number = max(1, min(number, min(values.shape) - 1))
-    centred: Values = project_out(values, np.full((n_cells, 1), n_cells**-0.5))
+    mean = np.full((n_cells, 1), n_cells**-0.5)
     if np.prod(values.shape) <= DENSE_ENTRIES:
-        centred = Stored(centred.whole())
+        centred: Values = Stored(project_out(values, mean).whole())
+        total = centred.moments(mean)[1].sum()
+    else:
+        sums, squares = values.moments(mean)
+        centred = Shifted(values.for_products().loaded(), mean, -sums)
+        total = squares.sum() - (sums**2).sum()
     if isinstance(centred, Stored) and min(values.shape) <= DIRECT_SIDE:
         loadings = _direct_loadings(centred.matrix, number)
     else:
         operator = LinearOperator(
             centred.shape, centred.times, centred.transposed_times, dtype=np.float64
         )
-        loadings = svds(operator, k=number, rng=np.random.default_rng(0))[2].T
+        loadings = svds(operator, k=number, tol=TOLERANCE, rng=np.random.default_rng(0))[2].T
     scores = centred.times(loadings)
     variances = (scores**2).sum(axis=0)
     order = np.argsort(-variances)
     order = order[variances[order] > 1e-20 * variances.max(initial=0)]
-    total = sum(float((block**2).sum()) for _, block in centred.cell_blocks())
     return Components(scores[:, order], loadings[:, order], variances[order] / total)
 
 

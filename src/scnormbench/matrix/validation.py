@@ -10,8 +10,9 @@ from collections.abc import Callable
 import numpy as np
 from scipy import sparse
 
-from scnormbench.arrays import Floats
+from scnormbench.arrays import Floats, Ints
 from scnormbench.errors import InputError
+from scnormbench.matrix.streamed import FileRows
 
 BLOCK = 4_000_000
 SAMPLED_CELLS = 40
@@ -31,12 +32,33 @@ _INVERSES: dict[str, Callable[[Floats], Floats]] = {
 
 def check_counts(matrix: sparse.csr_matrix, source: str) -> None:
     """Raise `InputError` unless the cells × genes matrix holds raw or estimated counts."""
-    data = matrix.data
+    _check_range(matrix.data, source)
+    if matrix.data.size:
+        _check_kind(matrix, is_whole(matrix.data), source)
+
+
+def check_counts_in_blocks(matrix: FileRows, source: str) -> tuple[Floats, Floats]:
+    """As `check_counts`. The same pass gives each cell's total and number of genes."""
+    totals, detected = np.empty((2, matrix.shape[0]))
+    whole, ones = True, np.ones(matrix.shape[1])
+    try:
+        for span, block in matrix.row_blocks():
+            _check_range(block.data, source)
+            whole = whole and is_whole(block.data)
+            totals[span], detected[span] = block @ ones, np.diff(block.indptr)
+    except (ValueError, OSError) as error:
+        if isinstance(error, InputError):
+            raise
+        raise InputError(f"{source} is damaged: {error}") from error
+    if detected.any():
+        _check_kind(matrix.take(_evenly(np.flatnonzero(detected))).whole(), whole, source)
+    return totals, detected
+
+
+def _check_range(data: Floats, source: str) -> None:
     if data.dtype.kind not in "biuf":
         raise InputError(f"{source} holds {data.dtype} values; raw counts are needed")
-    if not data.size:
-        return
-    low, high = data.min(), data.max()
+    low, high = data.min(initial=0), data.max(initial=0)
     if not (np.isfinite(low) and np.isfinite(high)):
         raise InputError(f"{source} has missing or infinite values (NaN); raw counts are needed")
     if low < 0:
@@ -45,10 +67,17 @@ def check_counts(matrix: sparse.csr_matrix, source: str) -> None:
         )
     if float(high) > LARGEST_EXACT:
         raise InputError(f"{source} has the value {high:g}, which is too large to be a count")
+
+
+def _check_kind(matrix: sparse.csr_matrix, whole: bool, source: str) -> None:
     cells = _sampled_cells(matrix)
-    reason = _rounded_rates(cells) if is_whole(data) else _normalization(cells, matrix.shape[1])
+    reason = _rounded_rates(cells) if whole else _normalization(cells, matrix.shape[1])
     if reason:
         raise InputError(f"{source} looks already normalized: {reason}; raw counts are needed")
+
+
+def _evenly(cells: Ints) -> Ints:
+    return cells[np.linspace(0, len(cells) - 1, min(SAMPLED_CELLS, len(cells))).astype(int)]
 
 
 def is_whole(data: Floats) -> bool:
@@ -58,8 +87,7 @@ def is_whole(data: Floats) -> bool:
 
 def _sampled_cells(matrix: sparse.csr_matrix) -> list[Floats]:
     """The non-zero values of a few evenly spaced cells."""
-    filled = np.flatnonzero(np.diff(matrix.indptr))
-    rows = filled[np.linspace(0, len(filled) - 1, min(SAMPLED_CELLS, len(filled))).astype(int)]
+    rows = _evenly(np.flatnonzero(np.diff(matrix.indptr)))
     cells = (matrix.data[matrix.indptr[row] : matrix.indptr[row + 1]] for row in rows)
     return [cell[cell > 0].astype(np.float64) for cell in cells if cell.any()]
 

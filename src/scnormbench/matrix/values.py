@@ -6,8 +6,9 @@ keep it compact on disk.
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse
@@ -15,11 +16,15 @@ from scipy import sparse
 from scnormbench.arrays import ALL, Floats, Ints, Selection
 
 BLOCK_ENTRIES = 1_000_000
+# Genes of a matrix on disk are brought into memory in batches of about so many values.
+BATCH_ENTRIES = 50_000_000
+# A difference of sums that is smaller than this share of its terms has lost too many digits.
+CANCELLED = 1e-6
 
 
-def spans(length: int, width: int) -> Iterator[slice]:
+def spans(length: int, width: int, entries: int | None = None) -> Iterator[slice]:
     """Slices of `length` lines, each of `width` entries, that make blocks of bounded size."""
-    step = max(1, BLOCK_ENTRIES // max(1, width))
+    step = max(1, (entries or BLOCK_ENTRIES) // max(1, width))
     for start in range(0, length, step):
         yield slice(start, min(start + step, length))
 
@@ -37,8 +42,15 @@ class Values(ABC):
 
     def gene_blocks(self, genes: Ints | None = None) -> Iterator[tuple[slice, Floats]]:
         """All cells by a few genes at a time. Each slice counts within `genes`, if given."""
-        for span in spans(self.shape[1] if genes is None else len(genes), self.shape[0]):
-            yield span, self.block(ALL, span if genes is None else genes[span])
+        number = self.shape[1] if genes is None else len(genes)
+        if not self.on_disk:
+            for span in spans(number, self.shape[0]):
+                yield span, self.block(ALL, span if genes is None else genes[span])
+            return
+        for batch in spans(number, min(self.shape[0], self.on_disk // number), BATCH_ENTRIES):
+            part = self.take(ALL, batch if genes is None else genes[batch]).loaded()
+            for span, block in part.gene_blocks():
+                yield slice(batch.start + span.start, batch.start + span.stop), block
 
     def cell_blocks(self) -> Iterator[tuple[slice, Floats]]:
         for span in spans(*self.shape):
@@ -52,12 +64,44 @@ class Values(ABC):
         """The product of the transpose with a cells × k matrix."""
         return np.concatenate([block.T @ left for _, block in self.gene_blocks()])
 
+    def moments(self, left: Floats) -> tuple[Floats, Floats]:
+        """`transposed_times(left)` and each gene's sum of squares: all that a regression needs."""
+        products, squares = np.empty((self.shape[1], left.shape[1])), np.empty(self.shape[1])
+        for span, block in self.gene_blocks():
+            products[span], squares[span] = block.T @ left, np.einsum("ij,ij->j", block, block)
+        return products, squares
+
     def whole(self) -> Floats | sparse.csr_matrix:
         """All values: sparse if the form is, else dense."""
         dense = np.empty(self.shape)
         for span, block in self.cell_blocks():
             dense[span] = block
         return dense
+
+    def take(self, cells: Selection = ALL, genes: Selection = ALL) -> "Values":
+        """Some cells and genes, in as compact a form."""
+        return Reindexed(self, np.arange(self.shape[0])[cells], np.arange(self.shape[1])[genes])
+
+    def for_products(self) -> "Values":
+        """A form whose products cost no more than the non-zeros, if one comes close enough."""
+        return self
+
+    @property
+    def on_disk(self) -> int:
+        """The number of values that are read from a file whenever they are needed."""
+        return sum(part.on_disk for part in self._parts().values())
+
+    def loaded(self) -> "Values":
+        """The same values with every sparse part computed and held in memory."""
+        return self._with(**{name: part.loaded() for name, part in self._parts().items()})
+
+    def _parts(self) -> dict[str, "Values"]:
+        held = {name: getattr(self, name) for name in getattr(self, "__dataclass_fields__", ())}
+        return {name: part for name, part in held.items() if isinstance(part, Values)}
+
+    def _with(self, **changes: Any) -> Self:
+        is_same = all(getattr(self, name) is new for name, new in changes.items())
+        return self if is_same else replace(self, **changes)  # type: ignore[type-var]
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,8 +121,17 @@ class Stored(Values):
     def block(self, cells: Selection = ALL, genes: Selection = ALL) -> Floats:
         if not sparse.issparse(self.matrix):
             return np.array(self.matrix[cells][:, genes], dtype=np.float64)
-        part = self.by_gene[:, genes] if cells is ALL else self.matrix[cells][:, genes]
+        part = self.by_gene[:, genes] if cells is ALL else self.take(cells, genes).matrix
         return part.toarray().astype(np.float64, copy=False)
+
+    def row_blocks(self) -> Iterator[tuple[slice, sparse.csr_matrix]]:
+        """A sparse matrix, a few cells at a time."""
+        bounds, (n_cells, n_genes) = self.matrix.indptr, self.shape
+        for span in spans(n_cells, self.matrix.nnz // max(1, n_cells)):
+            entries = slice(bounds[span.start], bounds[span.stop])
+            pointers = bounds[span.start : span.stop + 1] - entries.start
+            parts = self.matrix.data[entries], self.matrix.indices[entries], pointers
+            yield span, sparse.csr_matrix(parts, (len(pointers) - 1, n_genes))
 
     def times(self, right: Floats) -> Floats:
         return self.matrix @ right
@@ -86,21 +139,54 @@ class Stored(Values):
     def transposed_times(self, left: Floats) -> Floats:
         return self.matrix.T @ left
 
+    def moments(self, left: Floats) -> tuple[Floats, Floats]:
+        if not sparse.issparse(self.matrix):
+            return super().moments(left)
+        squares = sum(gene_squares(block) for _, block in self.row_blocks())
+        return self.transposed_times(left), squares
+
     def whole(self) -> Floats | sparse.csr_matrix:
         return self.matrix.copy()
 
+    def take(self, cells: Selection = ALL, genes: Selection = ALL) -> "Stored":
+        matrix = self.matrix if is_all(cells, self.shape[0]) else self.matrix[cells]
+        return self._with(matrix=matrix if is_all(genes, self.shape[1]) else matrix[:, genes])
+
 
 @dataclass(frozen=True, eq=False)
-class Shifted(Values):
-    """`base + cell_terms @ gene_terms.T`: centring or regression that leaves `base` sparse."""
+class Entrywise(Values):
+    """A form in which an entry follows from that of `base` and from terms of its cell and gene."""
 
     base: Values
-    cell_terms: Floats
-    gene_terms: Floats
+    # The fields that have a row for each cell, and for each gene.
+    BY_CELL: ClassVar[tuple[str, ...]] = ()
+    BY_GENE: ClassVar[tuple[str, ...]] = ()
 
     @property
     def shape(self) -> tuple[int, int]:
         return self.base.shape
+
+    def take(self, cells: Selection = ALL, genes: Selection = ALL) -> Self:
+        terms = {name: getattr(self, name)[cells] for name in self.BY_CELL}
+        terms |= {name: getattr(self, name)[genes] for name in self.BY_GENE}
+        return self._with(base=self.base.take(cells, genes), **terms)
+
+    def mend_cancelled(self, squares: Floats, terms: Floats) -> Floats:
+        """Sums of squares, taken again from the entries where their `terms` nearly cancel."""
+        doubtful = np.flatnonzero(squares < CANCELLED * terms)
+        if len(doubtful):
+            part = self.take(ALL, doubtful)
+            squares[doubtful] = Values.moments(part, np.empty((self.shape[0], 0)))[1]
+        return squares
+
+
+@dataclass(frozen=True, eq=False)
+class Shifted(Entrywise):
+    """`base + cell_terms @ gene_terms.T`: centring or regression that leaves `base` sparse."""
+
+    cell_terms: Floats
+    gene_terms: Floats
+    BY_CELL, BY_GENE = ("cell_terms",), ("gene_terms",)
 
     def block(self, cells: Selection = ALL, genes: Selection = ALL) -> Floats:
         return self.base.block(cells, genes) + self.cell_terms[cells] @ self.gene_terms[genes].T
@@ -110,6 +196,19 @@ class Shifted(Values):
 
     def transposed_times(self, left: Floats) -> Floats:
         return self.base.transposed_times(left) + self.gene_terms @ (self.cell_terms.T @ left)
+
+    def moments(self, left: Floats) -> tuple[Floats, Floats]:
+        cell_terms, gene_terms = self.cell_terms, self.gene_terms
+        if sparse.issparse(cell_terms):
+            return super().moments(left)
+        products, squares = self.base.moments(np.hstack([left, cell_terms]))
+        products, crossed = np.hsplit(products, [left.shape[1]])
+        terms = squares + (gene_terms @ (cell_terms.T @ cell_terms) * gene_terms).sum(axis=1)
+        squares = self.mend_cancelled(terms + 2 * (crossed * gene_terms).sum(axis=1), terms)
+        return products + gene_terms @ (cell_terms.T @ left), squares
+
+    def for_products(self) -> Values:
+        return self._with(base=self.base.for_products())
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,13 +232,35 @@ class Reindexed(Values):
         block[rows < 0] = 0
         return block
 
+    def take(self, cells: Selection = ALL, genes: Selection = ALL) -> Values:
+        return reindex(self.base, self.cells[cells], self.genes[genes])
+
+    def whole(self) -> Floats | sparse.csr_matrix:
+        if not hasattr(self.base, "row_blocks"):
+            return super().whole()
+        return reindex(self.base.loaded(), self.cells, self.genes).whole()
+
 
 def reindex(values: Values, cells: Ints, genes: Ints) -> Values:
-    """As `Reindexed`, but a sparse matrix stays one."""
-    if isinstance(values, Stored) and sparse.issparse(values.matrix):
-        present = sparse.diags((cells >= 0).astype(np.float64))
-        return Stored((present @ values.matrix[cells][:, genes]).tocsr())
-    return Reindexed(values, cells, genes)
+    """As `take`, with a row of zeros for a cell at position -1."""
+    if (cells >= 0).all():
+        return values.take(cells, genes)
+    if isinstance(values, Stored):
+        present = sparse.diags((cells >= 0).astype(np.float64), format="csr")
+        return Stored(present @ values.take(cells, genes).matrix)
+    if is_all(genes, values.shape[1]):
+        return Reindexed(values, cells, genes)
+    return Reindexed(values.take(ALL, genes), cells, np.arange(len(genes)))
+
+
+def is_all(chosen: Selection, length: int) -> bool:
+    if isinstance(chosen, slice):
+        return chosen.indices(length) == (0, length, 1)
+    return len(chosen) == length and np.array_equal(np.arange(length)[chosen], np.arange(length))
+
+
+def gene_squares(block: sparse.csr_matrix) -> Floats:
+    return np.bincount(block.indices, np.square(block.data, dtype=np.float64), block.shape[1])
 
 
 def centre_cells(values: Values) -> Shifted:

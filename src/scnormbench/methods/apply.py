@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from anndata import AnnData
-from scipy import sparse
+from anndata.utils import make_index_unique
 
 from scnormbench.arrays import Floats, Ints
 from scnormbench.errors import InputError
-from scnormbench.matrix.counts import Counts, row_sums
+from scnormbench.matrix.counts import Counts
 from scnormbench.matrix.covariates import by_cell, one_by_cell
 from scnormbench.matrix.values import reindex
 from scnormbench.methods.declaration import Declaration
@@ -52,15 +52,15 @@ def counts_with_depth(data: AnnData, depth: Any) -> Counts:
     if not data.obs_names.is_unique:
         repeated = data.obs_names[data.obs_names.duplicated()][0]
         raise InputError(f"cell names repeat, such as {repeated!r}; make them unique first")
+    counts = Counts.from_anndata(data)
     if not data.var_names.is_unique:
-        data = AnnData(data.X, obs=data.obs.copy(), var=data.var.copy())
-        data.var_names_make_unique()
+        counts = replace(counts, var=counts.var.set_axis(make_index_unique(data.var_names)))
     if depth is None:
-        return Counts.from_anndata(data)
+        return counts
     totals = pd.to_numeric(one_by_cell(depth, data.obs, "depth"), errors="coerce").to_numpy(float)
-    if not (totals >= row_sums(sparse.csr_matrix(data.X)) * (1 - 1e-6)).all():
+    if not (totals >= counts.depth * (1 - 1e-6)).all():
         raise InputError("depth must be each cell's total count, at least its sum in the matrix")
-    return Counts.from_anndata(data, totals)
+    return replace(counts, depth=totals)
 
 
 def _restore_empty_cells(result: Normalized, counts: Counts) -> Normalized:

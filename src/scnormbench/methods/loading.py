@@ -50,6 +50,6 @@ def check_result(result: Normalized, declaration: Declaration, n_cells: int) -> 
     if isinstance(values, Stored) and sparse.issparse(values.matrix):
         finite = np.isfinite(values.matrix.data).all()
     else:
-        finite = np.isfinite(values.times(np.ones((values.shape[1], 1)))).all()
+        finite = np.isfinite(values.for_products().times(np.ones((values.shape[1], 1)))).all()
     if not finite or (result.covariates is not None and not np.isfinite(result.covariates).all()):
         raise MethodFailed("the output has NaN or infinite values")

@@ -10,7 +10,7 @@ from scnormbench.arrays import Floats, Ints
 from scnormbench.errors import MethodFailed
 from scnormbench.matrix.counts import Counts
 from scnormbench.matrix.covariates import orthonormal_basis
-from scnormbench.matrix.values import Stored, Values, project_out, reindex
+from scnormbench.matrix.values import Values, project_out
 from scnormbench.methods.declaration import Scale
 
 
@@ -49,7 +49,7 @@ class Normalized:
         return replace(
             self,
             counts=self.counts.subset(cells, genes),
-            values=reindex(self.values, cells, genes),
+            values=self.values.take(cells, genes),
             size_factors=None if self.size_factors is None else self.size_factors[cells],
             covariates=None if self.covariates is None else self.covariates[cells],
             cell_info={name: info[cells] for name, info in self.cell_info.items()},
@@ -62,7 +62,7 @@ class Normalized:
             self.values.whole(),
             obs=self.counts.obs.assign(**self._named(self.cell_info)),
             var=self.counts.var.assign(**self._named(self.gene_info)),
-            layers={"counts": self.counts.matrix.copy()},
+            layers={"counts": self.counts.source.whole()},
             uns={"scnormbench": {"method": self.method, "scale": self.scale, **self.notes}},
         )
         if self.size_factors is not None:
@@ -84,4 +84,4 @@ def unit_geometric_mean(factors: Floats) -> Floats:
 def from_size_factors(counts: Counts, factors: Floats, **reported: Any) -> Normalized:
     """`log1p(counts / factor)`, with the factors at geometric mean 1."""
     factors = unit_geometric_mean(factors)
-    return Normalized(counts, Stored(counts.divided(factors).log1p()), factors, **reported)
+    return Normalized(counts, counts.scaled(factors, log=True), factors, **reported)

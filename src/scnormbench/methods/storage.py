@@ -10,6 +10,7 @@ import pandas as pd
 from anndata import AnnData
 
 from scnormbench.matrix.counts import Counts
+from scnormbench.matrix.streamed import FileRows
 from scnormbench.matrix.values import Stored, Values
 from scnormbench.methods.result import Normalized
 from scnormbench.paths import atomic_output
@@ -27,7 +28,10 @@ def write_anndata(data: AnnData, path: Path) -> None:
 
 
 def write_compact(result: Normalized, path: Path) -> None:
-    """`X` holds the true values or nothing, so that no tool mistakes a part for the result."""
+    """`X` holds the true values or nothing, so that no tool mistakes a part for the result.
+
+    Counts that stay on disk are not copied: the result then refers to their file.
+    """
     record = {name: getattr(result, name) for name in _ALWAYS + _OPTIONAL}
     record = {name: value for name, value in record.items() if value is not None}
     data = AnnData(obs=result.counts.obs[[]], var=result.counts.var[[]])
@@ -43,7 +47,7 @@ def read_compact(path: Path, counts: Counts) -> Normalized:
     """`counts` is the case that the method was given."""
     data = anndata.read_h5ad(path)
     record = dict(data.uns["compact_result"])
-    values = _unpack(record.pop("values")) if "values" in record else Stored(data.X)
+    values = _unpack(record.pop("values"), counts) if "values" in record else Stored(data.X)
     return Normalized(matching_counts(counts, data.obs_names, data.var_names), values, **record)
 
 
@@ -58,16 +62,19 @@ def _pack(values: Values) -> dict[str, Any]:
     packed = {
         name: _pack(part) if isinstance(part, Values) else part for name, part in parts.items()
     }
+    if isinstance(values, FileRows):
+        del packed["group"], packed["pointers"]
     module = type(values).__module__.removeprefix("scnormbench.")
     return packed | {"form": f"{module}:{type(values).__name__}"}
 
 
-def _unpack(packed: dict[str, Any]) -> Values:
+def _unpack(packed: dict[str, Any], counts: Counts) -> Values:
     parts = dict(packed)
     module, name = parts.pop("form").split(":")
     form = getattr(import_module(f"scnormbench.{module}"), name)
     if not issubclass(form, Values):
         raise TypeError(f"{name} is not a matrix form")
-    return form(
-        **{key: _unpack(part) if isinstance(part, dict) else part for key, part in parts.items()}
-    )
+    if form is FileRows:
+        return counts.source.take(parts["cells"], parts["genes"])
+    inner = {key: _unpack(part, counts) for key, part in parts.items() if isinstance(part, dict)}
+    return form(**parts | inner)

@@ -14,7 +14,7 @@ from scipy import sparse
 from scnormbench.datasets.prepare import DEPTH_COLUMN
 from scnormbench.designs.case import Case
 from scnormbench.errors import NotApplicable
-from scnormbench.matrix.counts import Counts
+from scnormbench.matrix.counts import Counts, stays_on_disk
 from scnormbench.methods.storage import write_anndata
 
 # Names and identifiers only: any other gene column might hold a truth.
@@ -57,7 +57,7 @@ class CaseWriter:
     def _write(self, case: Case, truth_name: str) -> tuple[str, str]:
         case = case.without_empty_cells()
         matrix = sparse.csr_matrix(case.counts.X)
-        checksum = zlib.crc32(matrix.data.tobytes())
+        checksum = zlib.crc32(matrix.data)
         if case.name not in self._checksums:
             self._checksums[case.name] = checksum
             obs, var = case.counts.obs, case.counts.var
@@ -72,6 +72,12 @@ class CaseWriter:
 def case_files(folder: Path) -> list[Path]:
     """The smallest first."""
     return sorted((folder / "counts").glob("*.h5ad"), key=lambda f: (f.stat().st_size, f.name))
+
+
+def open_case(path: Path) -> AnnData:
+    """A large case stays on disk."""
+    data = anndata.read_h5ad(path, backed="r")
+    return data if stays_on_disk(data) else data.to_memory()
 
 
 def read_trials(
@@ -102,7 +108,7 @@ def _read_counts(folder: Path, name: str) -> Counts:
 
 
 def _load_counts(folder: Path, name: str) -> Counts:
-    data = anndata.read_h5ad(folder / "counts" / f"{name}.h5ad")
+    data = open_case(folder / "counts" / f"{name}.h5ad")
     depth = data.obs[DEPTH_COLUMN].to_numpy() if DEPTH_COLUMN in data.obs else None
     return Counts.from_anndata(data, depth)
 

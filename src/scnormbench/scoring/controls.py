@@ -31,7 +31,7 @@ def _shuffled(counts: Counts, _: AnnData, rng: np.random.Generator) -> Normalize
 
 
 RAW_COUNTS = Control(
-    "the raw counts", lambda counts, *_: Normalized(counts, counts.values, scale="counts")
+    "the raw counts", lambda counts, *_: Normalized(counts, counts.source, scale="counts")
 )
 SHUFFLED = Control("log-normalized values shuffled among the cells, gene by gene", _shuffled)
 TRUE_EXPRESSION = Control(

@@ -15,6 +15,7 @@ from scnormbench.errors import InputError, NotApplicable
 from scnormbench.matrix.counts import Counts
 from scnormbench.matrix.covariates import encode
 from scnormbench.matrix.gene_names import symbols
+from scnormbench.matrix.values import Stored
 from scnormbench.methods.result import Normalized
 from scnormbench.scoring.controls import log_normalized
 from scnormbench.scoring.suite import Control
@@ -121,7 +122,7 @@ def _knocked_out(counts: Counts, truth: AnnData, _: np.random.Generator) -> Norm
     left = sparse.csr_matrix(counts.matrix - counts.matrix.multiply(silenced.sign()))
     left.eliminate_zeros()
     left.sort_indices()
-    return replace(log_normalized(replace(counts, matrix=left)), scale="log1p")
+    return replace(log_normalized(replace(counts, source=Stored(left))), scale="log1p")
 
 
 KNOCKED_OUT = Control("log-normalized counts with each guide's target set to 0", _knocked_out)

@@ -60,10 +60,10 @@ def measure(trial: Trial, tally: Tally) -> None:
 
 def cell_sums(values: Values) -> Floats:
     """Sums that differ only by rounding, as after centring, are made exactly equal."""
-    sums, largest = np.empty(values.shape[0]), 0.0
-    for cells, block in values.cell_blocks():
-        sums[cells] = block.sum(axis=1)
-        largest = max(largest, np.abs(block).sum(axis=1).max())
+    n_cells, n_genes = values.shape
+    sums = values.for_products().times(np.ones(n_genes))
+    some = np.linspace(0, n_cells - 1, min(n_cells, PLOTTED_CELLS)).astype(int)
+    largest = np.abs(values.block(some)).sum(axis=1).max()
     # The margin allows for values that a script stored in single precision.
     return sums if sums.std() > 1e-6 * largest else np.full_like(sums, sums.mean().round(3))
 

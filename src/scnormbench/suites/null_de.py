@@ -32,9 +32,8 @@ CELLS_PER_SHIFTED_GENE = 30
 
 def random_splits(source: Source, _: Any) -> Iterator[Case]:
     counts, design = one_type_counts(source), source.design
-    case = Case.of(
-        "one_type", counts, genes_to_score(counts, design.scored_genes, design.min_detection)
-    )
+    name = "observed" if counts is source.data else "one_type"
+    case = Case.of(name, counts, genes_to_score(counts, design.scored_genes, design.min_detection))
     rng = source.stream("random")
     case.truth.obsm["groups"] = random_partitions(counts.n_obs, design.partitions, rng)
     case.truth.uns["slow_partitions"] = design.slow_partitions

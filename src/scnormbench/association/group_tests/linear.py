@@ -4,12 +4,14 @@ from functools import partial
 
 import numpy as np
 
+from scnormbench.arrays import ALL
 from scnormbench.association.interface import Comparison, Effects, GroupTest
 from scnormbench.association.regression import (
     correlation_p,
     covariate_basis,
     degrees_of_freedom,
     reciprocal,
+    residual_products,
     unit_residuals,
 )
 from scnormbench.errors import NotApplicable
@@ -22,13 +24,9 @@ def linear(comparison: Comparison, *, shared_depth: bool) -> Effects:
     groups, group_lengths = unit_residuals(comparison.groups.astype(np.float64), basis)
     if len(group_lengths) and not group_lengths.any():
         raise NotApplicable("a group is empty, or the groups are confounded with the covariates")
-    effects = Effects.blank(comparison, is_logfc=result.has_log_scale)
-    for span, block in result.values.gene_blocks(comparison.genes):
-        genes, gene_lengths = unit_residuals(block, basis)
-        correlation = groups.T @ genes
-        effects.change[:, span] = correlation * np.outer(reciprocal(group_lengths), gene_lengths)
-        effects.p[:, span] = correlation_p(correlation, dof)
-    return effects
+    products, lengths = residual_products(result.values.take(ALL, comparison.genes), basis, groups)
+    change = reciprocal(group_lengths)[:, None] * products
+    return Effects(change, correlation_p(products * reciprocal(lengths), dof), result.has_log_scale)
 
 
 TESTS = (

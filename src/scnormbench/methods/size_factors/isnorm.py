@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.special import fdtr
 
-from scnormbench.arrays import Bools, Floats, Ints
+from scnormbench.arrays import ALL, Bools, Floats, Ints
 from scnormbench.errors import NotApplicable
 from scnormbench.matrix.counts import Counts
 from scnormbench.methods.result import Normalized, from_size_factors
@@ -36,8 +36,10 @@ class Fit:
 
 def isnorm(counts: Counts, detection_rate: float, exclude: bool) -> Normalized:
     pool = _pool(counts, detection_rate, exclude)
-    pooled = counts.matrix[:, pool].T.toarray(order="C")
-    pooled[pooled == 0] = np.nan
+    pooled = np.empty((len(pool), counts.shape[0]))
+    for cells, block in counts.source.take(ALL, pool).row_blocks():
+        dense = block.toarray()
+        pooled[:, cells] = np.where(dense > 0, dense, np.nan).T
     candidates = candidate_sets(RatioDispersion(pooled), len(pool))
     fits = [_fit(pooled[genes]) for genes in candidates]
     baseline, chosen = _choose(fits)

@@ -1,24 +1,20 @@
 """PLS normalization with fuzzy weights, in the paper's form and in the released one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from scipy import sparse
 from scipy.special import stdtrit
 
-from scnormbench.arrays import Floats, Ints
+from scnormbench.arrays import ALL, Floats, Ints
 from scnormbench.errors import NotApplicable
-from scnormbench.matrix.counts import Counts, row_sums
+from scnormbench.matrix.counts import Counts
+from scnormbench.matrix.streamed import Mapped, at_entries, with_values
+from scnormbench.matrix.values import BATCH_ENTRIES, Stored, spans
 from scnormbench.methods.result import Normalized, from_size_factors
 from scnormbench.methods.size_factors.bandwidths import direct_plug_in
 from scnormbench.methods.size_factors.groups import mean_log_values, members
-from scnormbench.methods.size_factors.rows import (
-    detecting_cells,
-    require_a_gene,
-    row_medians,
-    sorted_within_rows,
-    with_values,
-)
+from scnormbench.methods.size_factors.rows import row_medians, sorted_within_rows
 from scnormbench.methods.size_factors.smoother import (
     first_component,
     scores_along,
@@ -30,8 +26,14 @@ MIN_CELLS = 10
 MIN_GENES = 100
 QUARTILES = (0.25, 0.5, 0.75)
 
-# From one cluster's log counts and depths to its factors, on any scale.
-Version = Callable[[sparse.csr_matrix, Floats], Floats]
+
+class Logs(Mapped):
+    def entries(self, block: sparse.csr_matrix, cells: slice) -> Floats:
+        return np.log(block.data)
+
+
+# From one cluster's counts of the kept genes to its factors, on any scale.
+Version = Callable[[Counts], Floats]
 
 
 def pls_fuzzy(counts: Counts, labels: Ints, version: Version) -> Normalized:
@@ -39,28 +41,30 @@ def pls_fuzzy(counts: Counts, labels: Ints, version: Version) -> Normalized:
     factors = np.empty(counts.shape[0])
     profiles = []
     for cells in clusters:
-        matrix = counts.matrix[cells] if len(clusters) > 1 else counts.matrix
-        factors[cells] = version(_kept_logs(matrix), counts.depth[cells])
+        cluster = counts.subset(cells) if len(clusters) > 1 else counts
+        factors[cells] = version(_kept_genes(cluster))
         if len(clusters) > 1:
-            profiles.append(mean_log_values(matrix, factors[cells]))
+            profiles.append(mean_log_values(cluster.matrix, factors[cells]))
     if profiles:
         factors *= _cluster_scales(np.array(profiles))[labels]
     return from_size_factors(counts, factors, cell_info={"cluster": labels + 1} if profiles else {})
 
 
-def as_published(logs: sparse.csr_matrix, depth: Floats) -> Floats:
-    lower, upper = _standardized_bounds(logs)
+def as_published(counts: Counts) -> Floats:
+    lower, upper, sizes = _standardized_bounds(counts)
     left, _, right = np.linalg.svd(lower.T @ upper)
     scores = scores_along(lower, left[:, 0]), scores_along(upper, right[0])
-    return np.exp(row_medians(_mean_deviations(logs, scores, cutoff=1.5)))
+    deviations = _mean_deviations(counts, sizes, scores, cutoff=1.5)
+    return np.exp(np.concatenate([row_medians(block) for block in deviations]))
 
 
-def as_released(logs: sparse.csr_matrix, depth: Floats) -> Floats:
+def as_released(counts: Counts) -> Floats:
     """The original also divides by the cluster's mean singular value, which later cancels."""
-    lower, upper = _standardized_bounds(logs)
+    lower, upper, sizes = _standardized_bounds(counts)
     scores = first_component(lower), first_component(upper)
-    means = row_sums(_mean_deviations(logs, scores, cutoff=2.0)) / np.diff(logs.indptr)
-    return np.exp(means) * np.sqrt(depth)
+    deviations = _mean_deviations(counts, sizes, scores, cutoff=2.0)
+    sums = np.concatenate([np.add.reduceat(block.data, block.indptr[:-1]) for block in deviations])
+    return np.exp(sums / sizes) * np.sqrt(counts.depth)
 
 
 def mid_quartile_bounds(logs: sparse.csr_matrix) -> tuple[Floats, Floats]:
@@ -92,35 +96,66 @@ def mid_quartile_bounds(logs: sparse.csr_matrix) -> tuple[Floats, Floats]:
     return lower, upper
 
 
-def _kept_logs(matrix: sparse.csr_matrix) -> sparse.csr_matrix:
-    genes = np.flatnonzero(detecting_cells(matrix) >= MIN_CELLS)
+def _kept_genes(counts: Counts) -> Counts:
+    genes = np.flatnonzero(counts.detecting_cells >= MIN_CELLS)
     if len(genes) < MIN_GENES:
         raise NotApplicable(
             f"the PLS method needs {MIN_GENES} genes detected in {MIN_CELLS} or more cells of each "
-            f"cluster, and one of {matrix.shape[0]} cells has {len(genes)}"
+            f"cluster, and one of {counts.shape[0]} cells has {len(genes)}"
         )
-    kept = matrix[:, genes]
-    require_a_gene(kept, f"any gene that is detected in {MIN_CELLS} or more cells")
-    return with_values(kept, np.log(kept.data))
+    return counts.subset(genes=genes)
 
 
-def _standardized_bounds(logs: sparse.csr_matrix) -> tuple[Floats, Floats]:
-    lower, upper = map(standardized_columns, mid_quartile_bounds(logs))
+def _standardized_bounds(counts: Counts) -> tuple[Floats, Floats, Ints]:
+    """Also each cell's number of genes."""
+    lower, upper = np.empty((2, counts.shape[0], len(QUARTILES)))
+    sizes = np.empty(counts.shape[0], np.int64)
+    for cells, logs in Logs(counts.source).row_blocks():
+        sizes[cells] = np.diff(logs.indptr)
+        if sizes[cells].all():
+            lower[cells], upper[cells] = mid_quartile_bounds(logs)
+    if not sizes.all():
+        raise NotApplicable(
+            f"{np.count_nonzero(sizes == 0)} of {len(sizes)} cells have no count in any gene that "
+            f"is detected in {MIN_CELLS} or more cells"
+        )
+    lower, upper = standardized_columns(lower), standardized_columns(upper)
     if lower.size == 0 or upper.size == 0:
         raise NotApplicable(
             "the PLS method needs a quartile of the non-zero counts that varies between cells and "
             "exists in all of them; a cell whose non-zero counts are all equal has none"
         )
-    return lower, upper
+    return lower, upper, sizes
 
 
 def _mean_deviations(
-    logs: sparse.csr_matrix, scores: tuple[Floats, Floats], cutoff: float
-) -> sparse.csr_matrix:
-    deviations = smoothed_deviations(logs, scores[0], direct_plug_in, cutoff)
-    deviations += smoothed_deviations(logs, scores[1], direct_plug_in, cutoff)
-    deviations /= 2
-    return with_values(logs, deviations)
+    counts: Counts, sizes: Ints, scores: tuple[Floats, Floats], cutoff: float
+) -> Iterator[sparse.csr_matrix]:
+    """Each cell's deviations, in blocks of cells that no longer tell the genes apart.
+
+    A gene is smoothed over all cells and a cell then needs all its genes, so one number for each
+    count has to be held: in single precision if the counts themselves are too many to hold.
+    """
+    bounds = np.append(0, np.cumsum(sizes))
+    deviations = np.empty(bounds[-1], np.float32 if counts.source.on_disk else np.float64)
+    filled = bounds[:-1].copy()
+    for genes in _batches(counts):
+        logs = Logs(counts.source.take(ALL, genes)).loaded()
+        both = sum(smoothed_deviations(logs.matrix, one, direct_plug_in, cutoff) for one in scores)
+        for cells, block in Stored(with_values(logs.matrix, both)).row_blocks():
+            places = np.arange(block.nnz) + at_entries(block, filled[cells] - block.indptr[:-1])
+            deviations[places] = block.data / 2
+            filled[cells] += np.diff(block.indptr)
+    for cells in spans(len(sizes), int(sizes.mean())):
+        pointers = bounds[cells.start : cells.stop + 1]
+        data = deviations[pointers[0] : pointers[-1]].astype(np.float64)
+        parts = data, np.zeros(len(data), np.int32), pointers - pointers[0]
+        yield sparse.csr_matrix(parts, (len(pointers) - 1, 1))
+
+
+def _batches(counts: Counts) -> list[Ints]:
+    batch = np.cumsum(counts.detecting_cells) // BATCH_ENTRIES
+    return np.split(np.arange(len(batch)), np.flatnonzero(np.diff(batch)) + 1)
 
 
 def _cluster_scales(profiles: Floats) -> Floats:

@@ -8,7 +8,6 @@ import traceback
 from pathlib import Path
 from typing import Any
 
-import anndata
 import numpy as np
 import pandas as pd
 
@@ -18,7 +17,7 @@ from scnormbench.methods.declaration import Declaration, read_declaration
 from scnormbench.methods.loading import LoadedMethod, check_result, load_method
 from scnormbench.methods.plain import in_new_process, seed_scripts
 from scnormbench.methods.storage import write_compact
-from scnormbench.pipeline.case_store import case_files
+from scnormbench.pipeline.case_store import case_files, open_case
 from scnormbench.pipeline.supervisor import Attempt, Supervisor
 from scnormbench.tables import write_table
 
@@ -111,7 +110,7 @@ class _Worker:
 
     def _normalize(self, case: Path) -> float:
         """The CPU seconds of the method alone, as far as they can be told apart."""
-        declaration, data = self._declaration, anndata.read_h5ad(case)
+        declaration, data = self._declaration, open_case(case)
         parameters = dict(self._parameters)
         for name in parameters.keys() & declaration.columns:
             if not set(np.atleast_1d(parameters[name])) <= set(data.obs):

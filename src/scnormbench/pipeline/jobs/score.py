@@ -1,5 +1,6 @@
 """Score one method's results on one data set."""
 
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -38,6 +39,8 @@ def score_method(
             raise (MethodFailed if run["status"] == "failed" else NotApplicable)(run["message"])
         read = read_and_keep if is_small(cases, case) else read_compact
         result = read(results / f"{case}.h5ad", counts)
+        # Suites read a result many times over.
+        result = replace(result, values=result.values.loaded())
         return result, Cost(run["method_seconds"], run["peak_mb"])
 
     card = Scorecard()

@@ -1,0 +1,159 @@
+"""Sparse matrices that are read or computed a few cells at a time, whenever they are needed."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+
+from scnormbench.arrays import ALL, Floats, Ints, Selection
+from scnormbench.matrix.values import Entrywise, Stored, Values, gene_squares, spans
+
+
+class Streamed(Values):
+    @abstractmethod
+    def row_blocks(self) -> Iterator[tuple[slice, sparse.csr_matrix]]:
+        """All cells in order, as float64. The caller must not change a block."""
+
+    def block(self, cells: Selection = ALL, genes: Selection = ALL) -> Floats:
+        return self.take(cells, genes).whole().toarray()  # type: ignore[union-attr]
+
+    def times(self, right: Floats) -> Floats:
+        return np.concatenate([block @ right for _, block in self.row_blocks()])
+
+    def transposed_times(self, left: Floats) -> Floats:
+        return sum(block.T @ left[span] for span, block in self.row_blocks())
+
+    def moments(self, left: Floats) -> tuple[Floats, Floats]:
+        products, squares = np.zeros((self.shape[1], left.shape[1])), np.zeros(self.shape[1])
+        for span, block in self.row_blocks():
+            products += block.T @ left[span]
+            squares += gene_squares(block)
+        return products, squares
+
+    def loaded(self) -> Stored:
+        return Stored(self.whole())
+
+
+@dataclass(frozen=True, eq=False)
+class FileRows(Streamed):
+    """Chosen cells and genes of the CSR matrix in an HDF5 group, which must stay open."""
+
+    group: Any
+    pointers: Ints
+    cells: Ints
+    genes: Ints
+
+    @classmethod
+    def of(cls, group: Any) -> Self:
+        n_cells, n_genes = group.attrs["shape"]
+        return cls(group, group["indptr"][:].astype(np.int64), *map(np.arange, (n_cells, n_genes)))
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.cells), len(self.genes)
+
+    @cached_property
+    def on_disk(self) -> int:
+        return max(1, int((self.pointers[self.cells + 1] - self.pointers[self.cells]).sum()))
+
+    def take(self, cells: Selection = ALL, genes: Selection = ALL) -> Self:
+        return self._with(cells=self.cells[cells], genes=self.genes[genes])
+
+    def row_blocks(self) -> Iterator[tuple[slice, sparse.csr_matrix]]:
+        stored = self.group["data"], self.group["indices"], self.group.attrs["shape"][1]
+        for span in spans(self.shape[0], self.on_disk // max(1, self.shape[0])):
+            wanted, places = np.unique(self.cells[span], return_inverse=True)
+            # Reading across a short gap is quicker than asking twice.
+            runs = np.split(wanted, np.flatnonzero(np.diff(wanted) > 16) + 1)
+            parts = [self._read(run, *stored) for run in runs]
+            block = sparse.vstack(parts, format="csr") if len(parts) > 1 else parts[0]
+            block = Stored(block).take(places, self.genes).matrix
+            block.data = block.data.astype(np.float64, copy=False)
+            block.sum_duplicates()
+            block.eliminate_zeros()
+            yield span, block
+
+    def _read(self, cells: Ints, data: Any, indices: Any, n_genes: int) -> sparse.csr_matrix:
+        pointers = self.pointers[cells[0] : cells[-1] + 2]
+        entries = slice(pointers[0], pointers[-1])
+        parts = data[entries], indices[entries], pointers - pointers[0]
+        run = sparse.csr_matrix(parts, (len(pointers) - 1, n_genes))
+        run.check_format()
+        return Stored(run).take(cells - cells[0]).matrix
+
+    def whole(self) -> sparse.csr_matrix:
+        # Stacking the blocks would need twice the memory. Room that stays unused takes none.
+        room = min(self.on_disk, self.shape[0] * self.shape[1])
+        data, indices = np.empty(room), np.empty(room, np.int32)
+        pointers = np.zeros(self.shape[0] + 1, np.int64)
+        for span, block in self.row_blocks():
+            entries = slice(pointers[span.start], pointers[span.start] + block.nnz)
+            data[entries], indices[entries] = block.data, block.indices
+            pointers[span.start + 1 : span.stop + 1] = entries.start + block.indptr[1:]
+        return sparse.csr_matrix(
+            (data[: pointers[-1]], indices[: pointers[-1]], pointers), self.shape
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Mapped(Entrywise, Streamed):
+    """The non-zero pattern of a sparse `base`, with other values."""
+
+    base: Stored | Streamed
+
+    @abstractmethod
+    def entries(self, block: sparse.csr_matrix, cells: slice) -> Floats:
+        """The new values for the stored ones of a block of `base`."""
+
+    def row_blocks(self) -> Iterator[tuple[slice, sparse.csr_matrix]]:
+        for span, block in self.base.row_blocks():
+            yield span, with_values(block, self.entries(block, span))
+
+    def whole(self) -> sparse.csr_matrix:
+        matrix = self.loaded().matrix
+        # The indices may be those of counts in memory.
+        return matrix if self.on_disk else matrix.copy()
+
+    def loaded(self) -> Stored:
+        base = self.base.loaded()
+        assert isinstance(base, Stored)
+        bounds = base.matrix.indptr
+        data = np.empty(base.matrix.nnz) if base is self.base else base.matrix.data
+        for span, block in base.row_blocks():
+            data[bounds[span.start] : bounds[span.stop]] = self.entries(block, span)
+        return Stored(with_values(base.matrix, data))
+
+
+@dataclass(frozen=True, eq=False)
+class Scaled(Mapped):
+    """`total · base / divisors`, or the log1p of that."""
+
+    divisors: Floats
+    total: float
+    log: bool
+    BY_CELL = ("divisors",)
+
+    def entries(self, block: sparse.csr_matrix, cells: slice) -> Floats:
+        # Dividing first gives equal shares equal values, which rank tests count as ties.
+        values = at_entries(block, self.divisors[cells])
+        np.divide(block.data, values, out=values)
+        values *= self.total
+        return np.log1p(values, out=values) if self.log else values
+
+
+def with_values(matrix: sparse.csr_matrix, values: Floats) -> sparse.csr_matrix:
+    """The same pattern with other values. Zeros among them stay stored."""
+    return type(matrix)((values, matrix.indices, matrix.indptr), matrix.shape)
+
+
+def at_entries(block: sparse.csr_matrix, by_cell: Floats) -> Floats:
+    return np.repeat(by_cell, np.diff(block.indptr))
+
+
+def settled(values: Values) -> Values:
+    """Computed once and kept, unless the counts are too many to be held themselves."""
+    return values if values.on_disk else values.loaded()

@@ -1,0 +1,176 @@
+"""Normalisr's last step: a regression for each gene, with cell weights raised to the gene's power.
+
+The result is dense, but its sums need no dense matrix. Over the zeros, a sum depends on the gene
+only through `weight^power`, which is so smooth in the power that a few powers give all the others.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.polynomial.chebyshev import chebpts1, chebvander
+from scipy import sparse
+
+from scnormbench.arrays import ALL, Floats, Selection
+from scnormbench.matrix.covariates import RANK_TOLERANCE, orthonormal_basis, residuals
+from scnormbench.matrix.streamed import Mapped, Streamed, at_entries, with_values
+from scnormbench.matrix.values import Entrywise, Stored, gene_squares, spans
+
+# So many nodes interpolate an exponential to 1e-13 while its exponent changes by up to `REACH`.
+NODES = 20
+REACH = 6
+
+
+class Powers:
+    """`exp(outer(log_weights, power))`, for powers from 0 to 1, as `by_cell @ by_gene.T`."""
+
+    def __init__(self, log_weights: Floats, power: Floats) -> None:
+        pieces = max(1, int(np.ceil(np.abs(log_weights).max() / REACH)))
+        piece = np.minimum((power * pieces).astype(int), pieces - 1)
+        nodes = chebpts1(NODES)
+        known, wanted = (
+            chebvander(x, NODES - 1) for x in (nodes, 2 * (power * pieces - piece) - 1)
+        )
+        by_piece = np.zeros((len(power), pieces, NODES))
+        by_piece[np.arange(len(power)), piece] = np.linalg.solve(known.T, wanted.T).T
+        self.by_gene = by_piece.reshape(len(power), -1)
+        powers = (np.arange(pieces)[:, None] + (nodes + 1) / 2).ravel() / pieces
+        self.by_cell = np.exp(np.outer(powers, log_weights)).T
+
+    def products(self, design: Floats, other: Floats) -> Floats:
+        """`design.T @ other` under the weights of each node."""
+        return np.array([(weights * design.T) @ other for weights in self.by_cell.T])
+
+    def gene_products(self, other: Floats, design: Floats, terms: Floats) -> Floats:
+        """For each gene, `other.T @ design @ terms` under its own weights."""
+        spread = (self.by_gene[:, :, None] * terms[:, None, :]).reshape(len(terms), -1)
+        return spread @ np.concatenate(self.products(design, other))
+
+
+@dataclass(frozen=True, eq=False)
+class Weighted(Mapped):
+    """`gene_scale · weight^power · base`."""
+
+    log_weights: Floats
+    power: Floats
+    gene_scale: Floats
+    BY_CELL, BY_GENE = ("log_weights",), ("power", "gene_scale")
+
+    def entries(self, block: sparse.csr_matrix, cells: slice) -> Floats:
+        weights = _entry_weights(block, self.log_weights[cells], self.power)
+        return weights * block.data * self.gene_scale.take(block.indices)
+
+
+@dataclass(frozen=True, eq=False)
+class WeightedResiduals(Entrywise):
+    """`base + weight^power · (design @ coefficients.T)`, where `base` is sparse."""
+
+    base: Stored | Streamed
+    design: Floats
+    log_weights: Floats
+    power: Floats
+    coefficients: Floats
+    BY_CELL, BY_GENE = ("design", "log_weights"), ("power", "coefficients")
+
+    @cached_property
+    def _powers(self) -> Powers:
+        return Powers(self.log_weights, self.power)
+
+    def block(self, cells: Selection = ALL, genes: Selection = ALL) -> Floats:
+        block = np.outer(self.log_weights[cells], self.power[genes])
+        np.exp(block, out=block)
+        block *= self.design[cells] @ self.coefficients[genes].T
+        block += self.base.block(cells, genes)
+        return block
+
+    def times(self, right: Floats) -> Floats:
+        columns = right.reshape(len(right), -1)
+        product = self.base.times(columns)
+        for weights, share in zip(self._powers.by_cell.T, self._powers.by_gene.T, strict=True):
+            fitted = self.design @ (self.coefficients.T @ (share[:, None] * columns))
+            product += weights[:, None] * fitted
+        return product.reshape(-1, *right.shape[1:])
+
+    def transposed_times(self, left: Floats) -> Floats:
+        columns = left.reshape(len(left), -1)
+        fitted = self._powers.gene_products(columns, self.design, self.coefficients)
+        return (self.base.transposed_times(columns) + fitted).reshape(-1, *left.shape[1:])
+
+    def moments(self, left: Floats) -> tuple[Floats, Floats]:
+        products, crossed = np.zeros((self.shape[1], left.shape[1])), 0 * self.coefficients
+        squares = np.zeros(self.shape[1])
+        for span, block in self.base.row_blocks():
+            products += block.T @ left[span]
+            squares += gene_squares(block)
+            weights = _entry_weights(block, self.log_weights[span], self.power)
+            crossed += with_values(block, weights * block.data).T @ self.design[span]
+        products += self._powers.gene_products(left, self.design, self.coefficients)
+        return products, self.squares(squares, crossed, Powers(2 * self.log_weights, self.power))
+
+    def squares(self, of_base: Floats, crossed: Floats, squared_weights: Powers) -> Floats:
+        """From those of `base`, and `crossed`, the product of the weighted `base` with `design`."""
+        fitted = squared_weights.gene_products(self.design, self.design, self.coefficients)
+        terms = of_base + (fitted * self.coefficients).sum(axis=1)
+        return self.mend_cancelled(terms + 2 * (crossed * self.coefficients).sum(axis=1), terms)
+
+
+def fit_weighted_residuals(
+    excess: Streamed,
+    shift: Floats,
+    covariates: Floats,
+    log_weights: Floats,
+    power: Floats,
+    keep_variance: bool,
+) -> WeightedResiduals:
+    """The weighted residuals of `excess + shift` on the covariates; `shift` is by cell."""
+    n_cells, n_genes = excess.shape
+    # What the covariates explain of the shift would only cancel later, and take digits with it.
+    design = np.column_stack([residuals(shift, orthonormal_basis(covariates)), covariates])
+    columns = np.column_stack([design, shift])
+    sums, squares = np.zeros((2, n_genes))
+    crossed = np.zeros((n_genes, columns.shape[1]))
+    for span, block in excess.row_blocks():
+        weights = _entry_weights(block, log_weights[span], power)
+        weighted = with_values(block, weights * block.data)
+        sums += weighted.T @ np.ones(block.shape[0])
+        squares += gene_squares(weighted)
+        crossed += with_values(block, weights * weighted.data).T @ columns[span]
+
+    squared_weights = Powers(2 * log_weights, power)
+    coefficients = _coefficients(squared_weights, design, crossed[:, 1:-1])
+
+    def scaled_by(gene_scale: Floats) -> WeightedResiduals:
+        base = Weighted(excess, log_weights, power, gene_scale)
+        return WeightedResiduals(
+            base, design, log_weights, power, gene_scale[:, None] * coefficients
+        )
+
+    left = scaled_by(np.ones(n_genes)).squares(squares, crossed[:, :-1], squared_weights) / n_cells
+    # What is left of a gene that the covariates explain is rounding; do not magnify it.
+    real = left > 1e-18
+    if not keep_variance:
+        return scaled_by(real * 1.0)
+    plain = Powers(log_weights, power)
+    sums += plain.by_gene @ (shift @ plain.by_cell)
+    squares += 2 * crossed[:, -1] + squared_weights.by_gene @ (shift**2 @ squared_weights.by_cell)
+    variance = np.maximum(squares / n_cells - (sums / n_cells) ** 2, 0)
+    return scaled_by(real * (variance / np.where(real, left, 1)) ** (power / 2))
+
+
+def _coefficients(squared_weights: Powers, design: Floats, crossed: Floats) -> Floats:
+    """By gene: 1 for the first column, which is part of the response, then the fit negated."""
+    at_nodes = squared_weights.products(design, design)
+    coefficients = np.ones((len(crossed), design.shape[1]))
+    for genes in spans(len(crossed), at_nodes[0].size):
+        normal = np.tensordot(squared_weights.by_gene[genes], at_nodes, 1)
+        inverse = np.linalg.pinv(normal[:, 1:, 1:], rcond=RANK_TOLERANCE, hermitian=True)
+        coefficients[genes, 1:] = -np.einsum(
+            "gij,gj->gi", inverse, crossed[genes] + normal[:, 1:, 0]
+        )
+    return coefficients
+
+
+def _entry_weights(block: sparse.csr_matrix, log_weights: Floats, power: Floats) -> Floats:
+    weights = at_entries(block, log_weights)
+    weights *= power.take(block.indices)
+    return np.exp(weights, out=weights)

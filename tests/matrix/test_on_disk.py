@@ -1,0 +1,108 @@
+import anndata
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from support import toy_counts
+
+import scnormbench as snb
+from scnormbench.matrix import counts as counts_module
+from scnormbench.matrix import values
+from scnormbench.matrix.counts import Counts
+from scnormbench.methods.size_factors import pls_fuzzy
+from scnormbench.methods.storage import read_compact, write_compact
+
+STREAMING = {
+    "normalisr": {},
+    "isnorm": {"detection_rate": 0.5},
+    "pflog": {},
+    "pls_fuzzy": {},
+    "log1p_pf": {},
+    "pearson_residuals": {},
+    "raw": {},
+}
+
+
+@pytest.fixture
+def backed(tmp_path, monkeypatch):
+    """Opens counts as a large file would be: on disk, in many blocks and batches."""
+
+    def open_backed(data):
+        monkeypatch.setattr(counts_module, "HELD_ENTRIES", 0)
+        monkeypatch.setattr(values, "BLOCK_ENTRIES", 4000)
+        for module in (values, pls_fuzzy):
+            monkeypatch.setattr(module, "BATCH_ENTRIES", 6000)
+        data.write_h5ad(tmp_path / "counts.h5ad")
+        return anndata.read_h5ad(tmp_path / "counts.h5ad", backed="r")
+
+    return open_backed
+
+
+def with_empty_cell_and_gene():
+    data = toy_counts(120, 300)
+    dense = data.X.toarray()
+    dense[7], dense[:, 11] = 0, 0
+    data.X = sparse.csr_matrix(dense.astype(np.float32))
+    return data
+
+
+@pytest.mark.parametrize("method", STREAMING)
+def test_results_and_tests_equal_those_in_memory(method, backed, monkeypatch):
+    data = with_empty_cell_and_gene()
+    case = data.obs["group"] == "b"
+    held = snb.normalize(data, method, **STREAMING[method])
+    expected = {test: snb.de(held, case, test) for test in ("linear", "linear_depth", "welch")}
+
+    monkeypatch.setattr(Counts, "values", property(lambda _: pytest.fail("loaded all counts")))
+    result = snb.normalize(backed(data), method, **STREAMING[method])
+    assert result.values.on_disk
+    np.testing.assert_allclose(result.values.block(), held.values.block(), atol=1e-6)
+    for test, table in expected.items():
+        pd.testing.assert_frame_equal(snb.de(result, case, test), table, atol=1e-5)
+    assert sparse.issparse(result.to_anndata().X) == sparse.issparse(held.to_anndata().X)
+
+
+@pytest.mark.parametrize("method", ["normalisr", "log1p_pf", "scran"])
+def test_a_stored_result_refers_to_the_counts_on_disk(method, backed, tmp_path):
+    data = backed(with_empty_cell_and_gene())
+    result = snb.normalize(data, method)
+    write_compact(result, tmp_path / "result.h5ad")
+    restored = read_compact(tmp_path / "result.h5ad", Counts.from_anndata(data))
+    assert restored.values.on_disk
+    np.testing.assert_array_equal(restored.values.block(), result.values.block())
+    np.testing.assert_allclose(restored.values.loaded().block(), result.values.block(), atol=1e-12)
+
+
+def test_any_cells_and_genes_in_any_order(backed):
+    data, rng = toy_counts(200, 50), np.random.default_rng(0)
+    source = Counts.from_anndata(backed(data)).source
+    for cells in (rng.integers(200, size=90), np.array([199, 0, 100]), np.arange(0)):
+        genes = rng.permutation(50)[:20]
+        np.testing.assert_array_equal(source.block(cells, genes), data.X[cells][:, genes].toarray())
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda matrix: matrix.data.__setitem__(-1, -1), "negative"),
+        (lambda matrix: matrix.data.__setitem__(-1, np.nan), "NaN"),
+        (lambda matrix: np.log1p(matrix.data, out=matrix.data), "already normalized"),
+        (lambda matrix: matrix.indices.__setitem__(-1, 10**6), "damaged"),
+    ],
+)
+def test_values_that_are_not_counts_are_refused(spoil, message, backed):
+    data = with_empty_cell_and_gene()
+    spoil(data.X)
+    with pytest.raises(snb.InputError, match=message):
+        snb.normalize(backed(data), "log1p_pf")
+
+
+@pytest.mark.parametrize("layout", [np.asarray, sparse.csc_matrix, sparse.csr_matrix])
+def test_other_layouts_and_views_are_read_whole(layout, backed):
+    data = toy_counts()
+    expected = snb.normalize(data, "pflog").values.block()
+    of_view = snb.normalize(data[:30], "pflog").values.block()
+    data.X = layout(data.X.toarray())
+    data = backed(data)
+    np.testing.assert_allclose(snb.normalize(data, "pflog").values.block(), expected)
+    np.testing.assert_allclose(snb.normalize(data[:30], "pflog").values.block(), of_view)
