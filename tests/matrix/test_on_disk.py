@@ -73,6 +73,27 @@ def test_a_stored_result_refers_to_the_counts_on_disk(method, backed, tmp_path):
     np.testing.assert_allclose(restored.values.loaded().block(), result.values.block(), atol=1e-12)
 
 
+def test_read_counts_leaves_a_large_file_on_disk(tmp_path, monkeypatch):
+    data = toy_counts()
+    data.var_names = ["twice", "twice", *data.var_names[2:]]
+    data.write_h5ad(tmp_path / "large.h5ad")
+    pd.DataFrame({"donor": "d1"}, data.obs_names).to_csv(tmp_path / "cells.tsv", sep="\t")
+    held = snb.read_counts(tmp_path / "large.h5ad")
+    monkeypatch.setattr("scnormbench.reading.backed.LOADED_ENTRIES", 10)
+    opened = snb.read_counts(tmp_path / "large.h5ad")
+    assert opened.isbacked and not held.isbacked
+    assert not snb.read_counts(tmp_path / "large.h5ad", in_memory=True).isbacked
+    pd.testing.assert_frame_equal(opened.obs, held.obs)
+    pd.testing.assert_frame_equal(opened.var, held.var)
+    assert (opened.X[:] != held.X).nnz == 0
+
+
+def test_a_dense_result_past_the_machines_memory_is_refused():
+    huge = values.Stored(sparse.csr_matrix((10**6, 10**7)))
+    with pytest.raises(snb.NotApplicable, match="80000 GB"):
+        values.Shifted(huge, np.ones((10**6, 0)), np.ones((10**7, 0))).whole()
+
+
 def test_any_cells_and_genes_in_any_order(backed):
     data, rng = toy_counts(200, 50), np.random.default_rng(0)
     source = Counts.from_anndata(backed(data)).source

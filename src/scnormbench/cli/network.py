@@ -59,7 +59,7 @@ def run(arguments: Namespace) -> int:
     if (arguments.rounds or arguments.remove) and not (any(files) or arguments.organism):
         raise InputError("removing a programme needs gene sets: give --organism or --gene-sets")
     check_outputs(arguments, export.FILES, *files, arguments.pathways)
-    counts = read_counts(arguments.path, **reading_options(arguments))
+    counts = read_counts(arguments.path, **reading_options(arguments), in_memory=True)
     if arguments.subset:
         column, equals, value = arguments.subset.partition("=")
         if not equals:

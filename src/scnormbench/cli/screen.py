@@ -62,7 +62,7 @@ def run(arguments: Namespace) -> int:
     if not 0 < arguments.max_q <= 1:
         raise InputError(f"--max-q must be above 0 and at most 1, not {arguments.max_q}")
     check_outputs(arguments, export.FILES, arguments.guides, arguments.targets)
-    counts = read_counts(arguments.path, **reading_options(arguments))
+    counts = read_counts(arguments.path, **reading_options(arguments), in_memory=True)
     guides = _read_guides(arguments, counts)
     result = normalized(counts, arguments)
     guides = guides.in_cells(counts.obs_names.get_indexer(result.counts.obs.index))
@@ -83,7 +83,7 @@ def _read_guides(arguments: Namespace, counts: "AnnData") -> "Guides":
     from scnormbench.screens.guides import given_guides, with_targets
 
     if arguments.guides:
-        given = read_counts(arguments.guides)
+        given = read_counts(arguments.guides, in_memory=True)
         if (
             given.var_names.isin(counts.obs_names).sum()
             > given.obs_names.isin(counts.obs_names).sum()

@@ -25,7 +25,8 @@ class Streamed(Values):
         return np.concatenate([block @ right for _, block in self.row_blocks()])
 
     def transposed_times(self, left: Floats) -> Floats:
-        return sum(block.T @ left[span] for span, block in self.row_blocks())
+        products = (block.T @ left[span] for span, block in self.row_blocks())
+        return sum(products, np.zeros((self.shape[1], *left.shape[1:])))
 
     def moments(self, left: Floats) -> tuple[Floats, Floats]:
         products, squares = np.zeros((self.shape[1], left.shape[1])), np.zeros(self.shape[1])

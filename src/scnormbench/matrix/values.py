@@ -11,9 +11,11 @@ from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
+import psutil
 from scipy import sparse
 
 from scnormbench.arrays import ALL, Floats, Ints, Selection
+from scnormbench.errors import NotApplicable
 
 BLOCK_ENTRIES = 1_000_000
 # Genes of a matrix on disk are brought into memory in batches of about so many values.
@@ -73,6 +75,11 @@ class Values(ABC):
 
     def whole(self) -> Floats | sparse.csr_matrix:
         """All values: sparse if the form is, else dense."""
+        if (size := 8 * self.shape[0] * self.shape[1]) > psutil.virtual_memory().total:
+            raise NotApplicable(
+                f"these values are dense and would take {size / 1e9:.0f} GB, more memory than this "
+                "machine has; choose fewer cells or genes, or a method with sparse values"
+            )
         dense = np.empty(self.shape)
         for span, block in self.cell_blocks():
             dense[span] = block
@@ -142,8 +149,8 @@ class Stored(Values):
     def moments(self, left: Floats) -> tuple[Floats, Floats]:
         if not sparse.issparse(self.matrix):
             return super().moments(left)
-        squares = sum(gene_squares(block) for _, block in self.row_blocks())
-        return self.transposed_times(left), squares
+        squares = (gene_squares(block) for _, block in self.row_blocks())
+        return self.transposed_times(left), sum(squares, np.zeros(self.shape[1]))
 
     def whole(self) -> Floats | sparse.csr_matrix:
         return self.matrix.copy()
@@ -260,7 +267,8 @@ def is_all(chosen: Selection, length: int) -> bool:
 
 
 def gene_squares(block: sparse.csr_matrix) -> Floats:
-    return np.bincount(block.indices, np.square(block.data, dtype=np.float64), block.shape[1])
+    parts = np.square(block.data, dtype=np.float64), block.indices, block.indptr
+    return np.ones(block.shape[0]) @ sparse.csr_matrix(parts, block.shape)
 
 
 def centre_cells(values: Values) -> Shifted:

@@ -46,7 +46,9 @@ def _run_folder(
     problems = []
     for case in cases:
         try:
-            result = apply_method(declaration, function, read_counts(case), parameters)
+            # A compact result of counts on disk would be incomplete without their file.
+            data = read_counts(case, in_memory=True)
+            result = apply_method(declaration, function, data, parameters)
             write_compact(result, target / case.name)
         except ExpectedError as error:
             problems.append(f"{case.name}: {error}")

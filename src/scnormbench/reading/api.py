@@ -22,6 +22,7 @@ def read_counts(
     cells: str | Path | None = None,
     orientation: str | None = None,
     layer: str | None = None,
+    in_memory: bool = False,
 ) -> "AnnData":
     """Raw counts as cells × genes, CSR, with unique names and no QC.
 
@@ -29,7 +30,9 @@ def read_counts(
     beside the matrix. `orientation` says how the file is laid out, as one of `ORIENTATIONS`.
     `layer` chooses a layer, an R object or a worksheet. What is dropped or inferred is logged in
     one line. Raises `InputError`, naming the cause, for a file that does not hold counts.
+    An .h5ad of over 400 million values is opened backed, unless `in_memory` is set.
     """
+    from scnormbench.reading.backed import open_if_large
     from scnormbench.reading.formats import announce, read_path
     from scnormbench.reading.parsed import Options
 
@@ -38,7 +41,13 @@ def read_counts(
         if orientation not in ORIENTATIONS:
             raise unknown_name("orientation", orientation, ORIENTATIONS)
     table = _existing_table(cells) if cells else None
-    return announce(read_path(Path(path).expanduser(), Options(orientation, layer), table), path)
+    file = Path(path).expanduser()
+    if (
+        not (in_memory or orientation or layer)
+        and (large := open_if_large(file, table)) is not None
+    ):
+        return large
+    return announce(read_path(file, Options(orientation, layer), table), path)
 
 
 def read_cell_table(path: str | Path) -> "DataFrame":

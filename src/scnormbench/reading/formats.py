@@ -26,6 +26,12 @@ def read_path(path: Path, options: Options, cells: Path | None = None) -> Parsed
     chosen = str(sources[0].matrix.relative_to(path))
     if len(sources) == 1 and chosen != "." and not chosen.startswith("matrix.mtx"):
         parsed.notes.append(f"read {chosen}")
+    return with_cell_table(parsed, path, sources, cells)
+
+
+def with_cell_table(
+    parsed: Parsed, path: Path, sources: list[Source], cells: Path | None
+) -> Parsed:
     table = cells or default_cell_table(path, sources)
     if table and table.resolve() != (sources[0].cells or path).resolve():
         labels = read_labels(table, parsed.obs.index)

@@ -9,7 +9,7 @@ from scipy.special import stdtrit
 from scnormbench.arrays import ALL, Floats, Ints
 from scnormbench.errors import NotApplicable
 from scnormbench.matrix.counts import Counts
-from scnormbench.matrix.streamed import Mapped, at_entries, with_values
+from scnormbench.matrix.streamed import Mapped, with_values
 from scnormbench.matrix.values import BATCH_ENTRIES, Stored, spans
 from scnormbench.methods.result import Normalized, from_size_factors
 from scnormbench.methods.size_factors.bandwidths import direct_plug_in
@@ -119,13 +119,13 @@ def _standardized_bounds(counts: Counts) -> tuple[Floats, Floats, Ints]:
             f"{np.count_nonzero(sizes == 0)} of {len(sizes)} cells have no count in any gene that "
             f"is detected in {MIN_CELLS} or more cells"
         )
-    lower, upper = standardized_columns(lower), standardized_columns(upper)
-    if lower.size == 0 or upper.size == 0:
+    standardized = standardized_columns(lower), standardized_columns(upper)
+    if not all(table.size for table in standardized):
         raise NotApplicable(
             "the PLS method needs a quartile of the non-zero counts that varies between cells and "
             "exists in all of them; a cell whose non-zero counts are all equal has none"
         )
-    return lower, upper, sizes
+    return *standardized, sizes
 
 
 def _mean_deviations(
@@ -141,10 +141,11 @@ def _mean_deviations(
     filled = bounds[:-1].copy()
     for genes in _batches(counts):
         logs = Logs(counts.source.take(ALL, genes)).loaded()
-        both = sum(smoothed_deviations(logs.matrix, one, direct_plug_in, cutoff) for one in scores)
+        both = smoothed_deviations(logs.matrix, scores[0], direct_plug_in, cutoff)
+        both += smoothed_deviations(logs.matrix, scores[1], direct_plug_in, cutoff)
         for cells, block in Stored(with_values(logs.matrix, both)).row_blocks():
-            places = np.arange(block.nnz) + at_entries(block, filled[cells] - block.indptr[:-1])
-            deviations[places] = block.data / 2
+            shifts = np.repeat(filled[cells] - block.indptr[:-1], np.diff(block.indptr))
+            deviations[shifts + np.arange(block.nnz)] = block.data / 2
             filled[cells] += np.diff(block.indptr)
     for cells in spans(len(sizes), int(sizes.mean())):
         pointers = bounds[cells.start : cells.stop + 1]
