@@ -9,6 +9,8 @@
 # ae_type = "nb-conddisp"
 # epochs = 300
 # seed = 0
+# [limits]
+# max_entries = 250_000_000  # it holds dense copies of the matrix
 # ///
 """Runs on Python 3.7. Parameters that are not given keep the package's defaults, listed above."""
 

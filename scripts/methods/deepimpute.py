@@ -9,6 +9,8 @@
 # sub_outputdim = 512
 # max_epochs = 500
 # seed = 0
+# [limits]
+# max_entries = 250_000_000  # it holds dense copies of the matrix
 # ///
 """Runs on Python 3.10. Sizes that are not given keep the package's defaults, listed above."""
 

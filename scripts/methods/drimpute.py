@@ -7,8 +7,9 @@
 # min_clusters = 10
 # max_clusters = 15
 # starts = 100
-# max_cells = 5000
 # seed = 0
+# [limits]
+# max_cells = 5000  # it compares every pair of cells
 # ///
 from scnormbench.errors import InputError
 from scnormbench.matrix.counts import Counts
@@ -19,12 +20,12 @@ from scnormbench.methods.script import run_script
 
 
 def normalize(
-    counts: Counts, *, min_clusters: int, max_clusters: int, starts: int, max_cells: int, seed: int
+    counts: Counts, *, min_clusters: int, max_clusters: int, starts: int, seed: int
 ) -> Normalized:
     require_positive(min_clusters=min_clusters, starts=starts)
     if max_clusters < min_clusters:
         raise InputError(f"max_clusters must be at least {min_clusters}, not {max_clusters}")
-    require_cells(counts, max_clusters + 1, max_cells)
+    require_cells(counts, max_clusters + 1)
     return Normalized(counts, drimpute(counts, range(min_clusters, max_clusters + 1), starts, seed))
 
 

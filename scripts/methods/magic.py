@@ -20,7 +20,7 @@ def normalize(
     counts: Counts, *, components: int, neighbours: int, decay: float, steps: int
 ) -> Normalized:
     require_positive(components=components, neighbours=neighbours, decay=decay, steps=steps)
-    require_cells(counts, neighbours + 1, counts.shape[0])
+    require_cells(counts, neighbours + 1)
     return Normalized(counts, magic(counts, components, neighbours, decay, steps))
 
 

@@ -5,6 +5,8 @@
 # scale = "log"
 # wraps = "normalisr"
 # original_of = "normalisr"
+# [limits]
+# max_entries = 250_000_000  # it holds dense copies of the matrix
 # ///
 import numpy as np
 

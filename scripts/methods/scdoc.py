@@ -5,8 +5,9 @@
 # scale = "log1p"
 # [parameters]
 # neighbours = 5
-# max_cells = 5000
 # seed = 0
+# [limits]
+# max_cells = 5000  # it compares every pair of cells
 # ///
 from scnormbench.matrix.counts import Counts
 from scnormbench.methods.imputation.common import require_cells, require_positive
@@ -15,9 +16,9 @@ from scnormbench.methods.result import Normalized
 from scnormbench.methods.script import run_script
 
 
-def normalize(counts: Counts, *, neighbours: int, max_cells: int, seed: int) -> Normalized:
+def normalize(counts: Counts, *, neighbours: int, seed: int) -> Normalized:
     require_positive(neighbours=neighbours)
-    require_cells(counts, neighbours + 1, max_cells)
+    require_cells(counts, neighbours + 1)
     return scdoc(counts, neighbours, seed)
 
 

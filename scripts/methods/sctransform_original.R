@@ -4,6 +4,8 @@
 # scale = "residual"
 # wraps = "R sctransform"
 # original_of = "sctransform"
+# [limits]
+# max_entries = 250_000_000  # it holds dense copies of the matrix
 # ///
 script <- gsub("~+~", " ", sub("--file=", "", grep("^--file=", commandArgs(), value = TRUE)), fixed = TRUE)
 source(file.path(dirname(script), "..", "r", "exchange.R"))

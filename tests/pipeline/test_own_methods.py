@@ -123,3 +123,27 @@ def test_outside_a_run_a_script_has_a_seed_and_no_earlier_size_factors(tmp_path,
     result = snb.normalize(counts, str(tmp_path / "mine.py"))
     assert result.size_factors is None
     np.testing.assert_array_equal(result.values.block(), counts.X.toarray() + 1)
+
+
+@pytest.mark.parametrize("name", ["max_cells", "max_nonzeros", "max_entries"])
+def test_a_script_is_not_started_past_its_declared_limit(name, tmp_path):
+    counts, script = toy_counts(20, 30), tmp_path / "mine.py"
+    size = {"max_cells": 20, "max_nonzeros": counts.X.nnz, "max_entries": 600}[name]
+    script.write_text(
+        f"# /// scnormbench\n# limits.{name} = {size - 1}\n# ///\n"
+        "import shutil, sys\nshutil.copy(__file__, __file__ + '.ran')\nshutil.copy(*sys.argv[1:])"
+    )
+    with pytest.raises(snb.NotApplicable, match=f"{name} = {size - 1}"):
+        snb.normalize(counts, str(script))
+    assert not (tmp_path / "mine.py.ran").exists()
+    assert snb.normalize(counts, str(script), **{name: size}).values.shape == counts.shape
+
+
+@pytest.mark.parametrize(
+    ("line", "word"),
+    [("max_cell = 5", "max_cells"), ("max_cells = 0", "at least 1"), ("max_cells = 'a'", "whole")],
+)
+def test_a_faulty_limit_is_named(line, word, tmp_path):
+    (tmp_path / "mine.py").write_text(f"# /// scnormbench\n# limits.{line}\n# ///\n")
+    with pytest.raises(snb.InputError, match=word):
+        declaration.read_declaration(tmp_path / "mine.py")

@@ -33,7 +33,8 @@ def apply_method(
     occupied = np.flatnonzero(counts.depth > 0)
     if len(occupied) == 0:
         raise InputError("the matrix has no counts: every cell is empty")
-    parameters = declaration.parameters | given
+    size = len(occupied), counts.shape[1], int(counts.detected.sum())
+    parameters = declaration.parameters | declaration.within_limits(given, *size)
     for name in declaration.columns:
         parameters[name] = (
             by_cell(given[name], counts.obs, name).iloc[occupied] if name in given else None

@@ -15,7 +15,7 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, Literal, get_args
 
-from scnormbench.errors import InputError, unknown_name
+from scnormbench.errors import InputError, NotApplicable, unknown_name
 from scnormbench.paths import ROOT
 
 # counts: the input itself. linear: proportional to expression. log1p: ln(1 + linear), zero stays
@@ -25,6 +25,11 @@ Scale = Literal["counts", "linear", "log1p", "log", "sqrt", "residual", "unknown
 
 BUILT_IN_FOLDER = ROOT / "scripts" / "methods"
 SUFFIXES = (".py", ".r")
+LIMITED = {
+    "max_cells": "cells",
+    "max_nonzeros": "non-zero counts",
+    "max_entries": "entries (cells × genes)",
+}
 _BLOCK = re.compile(r"^# /// scnormbench\s*$(.*?)^# ///\s*$", re.MULTILINE | re.DOTALL)
 
 
@@ -34,6 +39,7 @@ class Declaration:
 
     `wraps` names the third-party program that the script calls, if any, and `environment` the
     conda environment that has it. `original_of` names the built-in method that it should match.
+    `limits` holds defaults for some of `LIMITED`. They are set like parameters, but not passed on.
     """
 
     script: Path
@@ -43,6 +49,7 @@ class Declaration:
     scale: Scale = "unknown"
     parameters: dict[str, Any] = field(default_factory=dict)
     columns: list[str] = field(default_factory=list)
+    limits: dict[str, int] = field(default_factory=dict)
     drops_cells: bool = False
     wraps: str = ""
     environment: str = ""
@@ -67,14 +74,34 @@ class Declaration:
         return self.is_built_in and not self.wraps
 
     def check_parameters(self, given: Mapping[str, Any]) -> None:
-        if not (self.uses_library or self.parameters or self.columns):
-            return
+        declares_them = self.uses_library or self.parameters or self.columns
         for name, value in given.items():
-            if name in self.parameters:
+            if name in self.limits:
+                _check_limit(f"{self.name} parameter {name!r}", value)
+            elif name in self.parameters:
                 check_like_default(f"{self.name} parameter {name!r}", value, self.parameters[name])
-            elif name not in (*self.columns, "depth"):
-                known = [*self.parameters, *self.columns, "depth"]
+            elif declares_them and name not in (*self.columns, "depth"):
+                known = [*self.parameters, *self.columns, *self.limits, "depth"]
                 raise unknown_name(f"{self.name} parameter", name, known)
+
+    def within_limits(
+        self, given: Mapping[str, Any], cells: int, genes: int, nonzeros: int
+    ) -> dict[str, Any]:
+        """The given parameters that are not limits. Raises `NotApplicable` past a limit."""
+        sizes = dict(zip(LIMITED, (cells, nonzeros, cells * genes), strict=True))
+        for name, default in self.limits.items():
+            if sizes[name] > (limit := given.get(name, default)):
+                raise NotApplicable(
+                    f"{sizes[name]:,} {LIMITED[name]} exceed the limit of {self.name}, "
+                    f"{name} = {limit:,}; raise that parameter if time and memory allow"
+                )
+        return {name: value for name, value in given.items() if name not in self.limits}
+
+
+def _check_limit(what: str, value: Any) -> None:
+    check_like_default(what, value, 1)
+    if value < 1:
+        raise InputError(f"{what} must be at least 1, not {value}")
 
 
 def check_like_default(what: str, value: Any, default: Any) -> None:
@@ -109,6 +136,10 @@ def read_declaration(script: Path) -> Declaration:
         check_like_default(f"{key!r} in {script.name}", value, getattr(blank, key))
     if declared.get("scale", "unknown") not in get_args(Scale):
         raise unknown_name(f"scale in {script.name}:", declared["scale"], get_args(Scale))
+    for name, value in declared.get("limits", {}).items():
+        if name not in LIMITED:
+            raise unknown_name(f"limit in {script.name}:", name, LIMITED)
+        _check_limit(f"{name!r} in {script.name}", value)
     return Declaration(**(vars(blank) | declared))
 
 

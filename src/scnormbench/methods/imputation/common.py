@@ -1,4 +1,4 @@
-"""What the imputers share: their limits, and the scale of their output."""
+"""What the imputers share: their checks, and the scale of their output."""
 
 import numpy as np
 
@@ -13,16 +13,9 @@ def require_positive(**parameters: float) -> None:
             raise InputError(f"{name} must be a positive number, not {value}")
 
 
-def require_cells(counts: Counts, fewest: int, max_cells: int) -> None:
-    require_positive(max_cells=max_cells)
-    n_cells = counts.shape[0]
-    if n_cells < fewest:
-        raise NotApplicable(f"{n_cells} cells are too few; the method needs {fewest}")
-    if n_cells > max_cells:
-        raise NotApplicable(
-            f"{n_cells:,} cells exceed max_cells = {max_cells:,}; "
-            "the method compares every pair of cells"
-        )
+def require_cells(counts: Counts, fewest: int) -> None:
+    if counts.shape[0] < fewest:
+        raise NotApplicable(f"{counts.shape[0]} cells are too few; the method needs {fewest}")
 
 
 def per_million(counts: Counts, imputed_totals: Floats) -> Floats:
