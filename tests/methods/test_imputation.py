@@ -52,6 +52,10 @@ def test_magic_equals_its_dense_formula_however_it_is_read():
     assert_allclose(ours.block(cells, genes), expected[cells][:, genes])
     assert_allclose(ours.times(np.eye(40)), expected)
     assert_allclose(ours.transposed_times(np.eye(50)), expected.T)
+    assert_allclose(ours.block(cells), expected[cells])
+    part, expected = ours.take(np.array([7, 2, 7]), genes), expected[[7, 2, 7]][:, genes]
+    for read in (part.whole(), part.times(np.eye(3)), part.transposed_times(np.eye(3)).T):
+        assert_allclose(read, expected)
 
 
 def test_descent_finds_nearly_all_of_the_exact_neighbours():

@@ -75,15 +75,18 @@ class Values(ABC):
 
     def whole(self) -> Floats | sparse.csr_matrix:
         """All values: sparse if the form is, else dense."""
+        dense = self._room_for_all()
+        for span, block in self.cell_blocks():
+            dense[span] = block
+        return dense
+
+    def _room_for_all(self) -> Floats:
         if (size := 8 * self.shape[0] * self.shape[1]) > psutil.virtual_memory().total:
             raise NotApplicable(
                 f"these values are dense and would take {size / 1e9:.0f} GB, more memory than this "
                 "machine has; choose fewer cells or genes, or a method with sparse values"
             )
-        dense = np.empty(self.shape)
-        for span, block in self.cell_blocks():
-            dense[span] = block
-        return dense
+        return np.empty(self.shape)
 
     def take(self, cells: Selection = ALL, genes: Selection = ALL) -> "Values":
         """Some cells and genes, in as compact a form."""

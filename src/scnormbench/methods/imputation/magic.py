@@ -1,22 +1,25 @@
 """MAGIC 3.0.0: a few steps of diffusion over a graph of similar cells."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from scipy import sparse
 
-from scnormbench.arrays import ALL, Floats, Selection
+from scnormbench.arrays import ALL, Floats, Ints, Selection
 from scnormbench.matrix.counts import Counts
 from scnormbench.matrix.pca import principal_components
 from scnormbench.matrix.values import Stored, Values
 from scnormbench.methods.imputation.neighbours import nearest_cells
 
 MIN_AFFINITY = 1e-4
+# Computing all genes of one cell costs about as much as so many genes of all cells.
+GENES_PER_CELL = 10
 
 
 @dataclass(frozen=True, eq=False)
 class Diffused(Values):
-    """`transitions^steps @ base`.
+    """The rows `cells` of `transitions^steps @ base`.
 
     Read it by gene where there is a choice: a few steps from any cells reach most of the others.
     """
@@ -24,39 +27,40 @@ class Diffused(Values):
     base: Stored
     transitions: sparse.csr_matrix
     steps: int
+    cells: Ints
 
     @property
     def shape(self) -> tuple[int, int]:
-        return self.base.shape
+        return len(self.cells), self.base.shape[1]
 
     def block(self, cells: Selection = ALL, genes: Selection = ALL) -> Floats:
-        if cells is ALL:
-            return self._diffuse(self.transitions, self.base.block(ALL, genes))
-        # From the last step back to the first, each among the cells that the later ones draw on.
-        sources, steps = np.arange(self.shape[0])[cells], []
-        block = np.empty((len(sources), len(chosen := np.arange(self.shape[1])[genes])))
-        for _ in range(self.steps):
-            step = self.transitions[sources]
-            sources = np.unique(step.indices)
-            steps.append(step[:, sources])
-        for span, columns in self.base.gene_blocks(chosen):
-            columns = columns[sources]
-            for step in reversed(steps):
-                columns = step @ columns
-            block[:, span] = columns
+        rows, columns = self.cells[cells], np.arange(self.shape[1])[genes]
+        if len(rows) * GENES_PER_CELL < len(columns):
+            reach = self.transitions[rows]
+            for _ in range(self.steps - 1):
+                reach = reach @ self.transitions
+            return (reach @ self.base.matrix)[:, columns].toarray()
+        block = np.empty((len(rows), len(columns)))
+        for span, part in self.base.gene_blocks(columns):
+            block[:, span] = self._diffuse(self.transitions, part)[rows]
         return block
 
     def whole(self) -> Floats:
-        dense = np.empty(self.shape)
+        dense = self._room_for_all()
         for span, block in self.gene_blocks():
             dense[:, span] = block
         return dense
 
+    def take(self, cells: Selection = ALL, genes: Selection = ALL) -> Self:
+        return self._with(base=self.base.take(ALL, genes), cells=self.cells[cells])
+
     def times(self, right: Floats) -> Floats:
-        return self._diffuse(self.transitions, self.base.times(right))
+        return self._diffuse(self.transitions, self.base.times(right))[self.cells]
 
     def transposed_times(self, left: Floats) -> Floats:
-        return self.base.transposed_times(self._diffuse(self.transitions.T, left))
+        of_all = np.zeros((self.base.shape[0], *left.shape[1:]))
+        np.add.at(of_all, self.cells, left)
+        return self.base.transposed_times(self._diffuse(self.transitions.T, of_all))
 
     def _diffuse(self, transitions: sparse.csr_matrix, columns: Floats) -> Floats:
         for _ in range(self.steps):
@@ -65,13 +69,16 @@ class Diffused(Values):
 
 
 def magic(counts: Counts, components: int, neighbours: int, decay: float, steps: int) -> Diffused:
-    roots = Stored((counts.divided(counts.depth) * np.median(counts.depth)).sqrt())
+    roots = Stored(counts.divided(counts.depth))
+    roots.matrix.data *= np.median(counts.depth)
+    np.sqrt(roots.matrix.data, out=roots.matrix.data)
     if min(counts.shape) <= components:
         coordinates = roots.block()
     else:
         scores = principal_components(roots, components).scores
         coordinates = scores if scores.size else np.zeros((counts.shape[0], 1))
-    return Diffused(roots, transition_matrix(coordinates, neighbours, decay), steps)
+    transitions = transition_matrix(coordinates, neighbours, decay)
+    return Diffused(roots, transitions, steps, np.arange(counts.shape[0]))
 
 
 def transition_matrix(coordinates: Floats, neighbours: int, decay: float) -> sparse.csr_matrix:

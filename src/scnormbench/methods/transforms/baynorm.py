@@ -7,27 +7,24 @@ import numpy as np
 from scnormbench.arrays import ALL, Floats, Selection
 from scnormbench.errors import InputError, NotApplicable
 from scnormbench.matrix.counts import Counts
-from scnormbench.matrix.values import Values
+from scnormbench.matrix.streamed import Scaled
+from scnormbench.matrix.values import Entrywise
 from scnormbench.methods.result import Normalized
 from scnormbench.methods.transforms.pooled_counts import PooledCounts
 
 
 @dataclass(frozen=True, eq=False)
-class LogPosterior(Values):
+class LogPosterior(Entrywise):
     """`ln(posterior mean)` or `ln(1 + posterior mode)`, under a negative binomial prior by gene."""
 
-    counts: Values
     efficiency: Floats
     mean: Floats
     size: Floats
     mode: bool
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        return self.counts.shape
+    BY_CELL, BY_GENE = ("efficiency",), ("mean", "size")
 
     def block(self, cells: Selection = ALL, genes: Selection = ALL) -> Floats:
-        seen, efficiency = self.counts.block(cells, genes), self.efficiency[cells, None]
+        seen, efficiency = self.base.block(cells, genes), self.efficiency[cells, None]
         mean, size = self.mean[genes], self.size[genes]
         odds = mean * (1 - efficiency) / (size + mean * efficiency)
         if self.mode:
@@ -42,9 +39,10 @@ def baynorm(counts: Counts, mean_efficiency: float, *, mode: bool) -> Normalized
     counts = counts.subset(genes=np.flatnonzero(counts.gene_totals > 0))
     efficiency = mean_efficiency * counts.depth / counts.depth.mean()
     efficiency = np.minimum(efficiency, efficiency[efficiency < 1].max())
-    molecules = counts.divided(efficiency)
-    mean = np.asarray(molecules.mean(axis=0)).ravel()
-    excess = np.asarray(molecules.power(2).mean(axis=0)).ravel() - mean**2 - mean
+    molecules = Scaled(counts.source, efficiency, 1.0, log=False)
+    sums, squares = molecules.moments(np.ones((len(efficiency), 1)))
+    mean = sums[:, 0] / len(efficiency)
+    excess = squares / len(efficiency) - mean**2 - mean
     if not (excess > 0).any():
         raise NotApplicable("no gene is overdispersed, so bayNorm has no prior")
     moment_size = mean**2 / np.where(excess > 0, excess, np.nan)
@@ -54,7 +52,7 @@ def baynorm(counts: Counts, mean_efficiency: float, *, mode: bool) -> Normalized
         pooled.means(np.log(mean)), moment_size.min(), np.ceil(moment_size.max())
     )
     size = _calibrate(moment_size, likeliest)
-    values = LogPosterior(counts.values, efficiency, mean, size, mode)
+    values = LogPosterior(counts.source, efficiency, mean, size, mode)
     return Normalized(counts, values, gene_info={"prior_mean": mean, "prior_size": size})
 
 

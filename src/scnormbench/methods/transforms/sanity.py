@@ -10,7 +10,6 @@ import math
 import numpy as np
 from numba import njit
 from numpy.polynomial.chebyshev import chebpts1, chebvander
-from scipy import sparse
 from scipy.special import digamma
 
 from scnormbench.arrays import Floats, Ints
@@ -25,7 +24,7 @@ def log_fractions(counts: Counts, variances: Floats) -> Shifted:
     """Posterior means, averaged over the ascending prior `variances` by their likelihood."""
     log_shares = np.log(counts.depth / counts.depth.sum())
     nodes, weights = _interpolation(log_shares)
-    by_gene = sparse.csc_matrix(counts.matrix, copy=True)
+    by_gene = counts.matrix.tocsc()
     of_zeros = np.empty((counts.shape[1], len(nodes)))
     _solve_genes(
         by_gene.indptr,
