@@ -89,9 +89,7 @@ def _unit_residuals_by_cell(values: Values, genes: Ints, basis: Floats) -> Itera
     slopes, lengths = np.empty((basis.shape[1], len(genes))), np.empty(len(genes))
     for span, block in values.gene_blocks(genes):
         slopes[:, span], lengths[span] = basis.T @ block, unit_residuals(block, basis)[1]
-    step = max(1, ENTRIES_PER_PART // len(genes))
-    for start in range(0, len(basis), step):
-        cells = slice(start, min(start + step, len(basis)))
+    for cells in spans(len(basis), len(genes), ENTRIES_PER_PART):
         part = values.block(cells, genes)
         part -= basis[cells] @ slopes
         part *= reciprocal(lengths)

@@ -10,6 +10,8 @@ from scnormbench.methods.result import Normalized
 
 # Allows for values that a script stored in single precision.
 TOLERANCE = 1e-3
+# The curve is checked in every gene of at most so many cells.
+MOST_CELLS = 5000
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,8 @@ def slopes_at(result: Normalized, means: Floats) -> Floats | None:
     b are replaced by their harmonic mean, which for b = K / depth is b at the mean depth. A
     method that goes on to standardize genes reports `subtracted` and `divided_by` in `gene_info`.
     """
+    if (n_cells := result.values.shape[0]) > MOST_CELLS:
+        result = result.subset(np.sort(np.random.default_rng(0).permutation(n_cells)[:MOST_CELLS]))
     for curve in CURVES:
         if (gains := _gains(result, curve)) is not None:
             gain = 1 / np.mean(1 / gains)

@@ -35,10 +35,6 @@ def correlation(first: Floats, second: Floats) -> float:
     return float(np.corrcoef(first, second)[0, 1])
 
 
-def gene_variances(values: Values) -> Floats:
-    return np.concatenate([block.var(axis=0) for _, block in values.gene_blocks()])
-
-
 def low_rank(counts: Counts, scores: Floats, loadings: Floats) -> Normalized:
     """A control whose values are exactly the given components."""
     return Normalized(counts, Shifted(Stored(sparse.csr_matrix(counts.shape)), scores, loadings))

@@ -15,7 +15,8 @@ from scnormbench.matrix.values import Stored, Values, spans
 from scnormbench.methods.result import Normalized
 from scnormbench.methods.transforms.library_size import scale_to_total
 from scnormbench.methods.transforms.residuals import PearsonResiduals
-from scnormbench.scoring.loadings import gene_variances, low_rank
+from scnormbench.scoring.loadings import low_rank
+from scnormbench.scoring.spread import gene_variances
 from scnormbench.scoring.suite import Control
 from scnormbench.scoring.trial import Outcome
 

@@ -26,9 +26,10 @@ def measure(trial: Trial, tally: Tally) -> None:
 
     outcome = trial.outcome
     cells = np.flatnonzero(outcome.obs("one_type"))
-    result = outcome.result.subset(cells)
+    result = outcome.result.subset(cells, outcome.genes)
     basis = covariate_basis(result, batch_covariates(outcome.truth[cells]))
-    network = Network(Correlations.of(result.values, outcome.genes, basis), trial.settings.max_q)
+    correlations = Correlations.of(result.values, np.arange(len(outcome.genes)), basis)
+    network = Network(correlations, trial.settings.max_q)
     nodes = outcome.truth.var[["symbol", "detection"]].rename(columns={"symbol": "gene"})
     nodes = nodes.assign(logfc=_compare_types(trial, tally))
     if trial.condition == "programmes":

@@ -9,6 +9,7 @@ from scnormbench.arrays import Floats, Ints
 from scnormbench.errors import NotApplicable
 from scnormbench.matrix.counts import Counts, row_sums
 from scnormbench.methods.result import Normalized, from_size_factors
+from scnormbench.scoring.spread import sparse_form
 from scnormbench.scoring.suite import Control
 
 
@@ -34,10 +35,18 @@ def size_factors(result: Normalized) -> Floats:
         return result.size_factors
     if not has_count_scale(result):
         raise NotApplicable("the method has no size factors, and its values are not scaled counts")
+    totals, source = _unlogged_totals(result), result.counts.source
+    return source.times(np.ones(source.shape[1])) / np.where(totals > 0, totals, np.nan)
+
+
+def _unlogged_totals(result: Normalized) -> Floats:
+    if form := sparse_form(result.values):
+        blocks = (b.expm1() if result.scale == "log1p" else b for _, b in form.row_blocks())
+        return np.concatenate(list(map(row_sums, blocks)))
     totals = np.zeros(result.values.shape[0])
     for _, block in unlogged_blocks(result):
         totals += block.sum(axis=1)
-    return row_sums(result.counts.matrix) / np.where(totals > 0, totals, np.nan)
+    return totals
 
 
 def log_totals(result: Normalized) -> Floats:

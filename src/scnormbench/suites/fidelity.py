@@ -7,17 +7,19 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from anndata import AnnData
 
+from scnormbench.arrays import Floats
 from scnormbench.designs.case import Case
 from scnormbench.designs.source import Source
 from scnormbench.errors import MethodFailed
 from scnormbench.matrix.counts import Counts
-from scnormbench.matrix.values import Stored
+from scnormbench.matrix.values import Stored, Values
 from scnormbench.methods.api import normalize
 from scnormbench.methods.result import Normalized
 from scnormbench.plotting import panels
 from scnormbench.plotting.sheet import Sheet
 from scnormbench.scoring.controls import SHUFFLED, log_normalized
 from scnormbench.scoring.metric import Metric
+from scnormbench.scoring.spread import sparse_form
 from scnormbench.scoring.suite import Control, Suite
 from scnormbench.scoring.tally import Tally
 from scnormbench.scoring.trial import Outcome, Trial
@@ -47,14 +49,24 @@ def measure(trial: Trial, tally: Tally) -> None:
             f"the original keeps {theirs.counts.shape[1]} genes, and ours {ours.counts.shape[1]}"
         )
     largest = squares = 0.0
-    for genes, block in theirs.values.gene_blocks():
-        difference = block - ours.values.block(genes=genes)
-        largest, squares = max(largest, np.abs(difference).max()), squares + (difference**2).sum()
+    for difference in _differences(theirs.values, ours.values):
+        largest = max(largest, np.abs(difference).max(initial=0))
+        squares += (difference**2).sum()
     tally.add("max_difference", largest)
     tally.add("rms_difference", np.sqrt(squares / np.prod(theirs.values.shape)))
     if theirs.size_factors is not None and ours.size_factors is not None:
         log_ratios = np.log(theirs.size_factors / ours.size_factors)
         tally.add("max_log_factor_difference", np.abs(log_ratios).max())
+
+
+def _differences(first: Values, second: Values) -> Iterator[Floats]:
+    """In blocks. Entries that two sparse matrices both lack are left out."""
+    if (form := sparse_form(first)) and sparse_form(second):
+        for cells, rows in form.row_blocks():
+            yield (rows - second.take(cells).whole()).data
+    else:
+        for genes, block in first.gene_blocks():
+            yield block - second.block(genes=genes)
 
 
 def _counterpart(outcome: Outcome) -> Normalized | None:

@@ -17,7 +17,7 @@ from scnormbench.designs.source import Source
 from scnormbench.errors import NotApplicable
 from scnormbench.matrix.counts import Counts
 from scnormbench.matrix.pca import principal_components
-from scnormbench.matrix.values import Stored, Values
+from scnormbench.matrix.values import Stored
 from scnormbench.methods.result import Normalized
 from scnormbench.plotting.pca_figure import draw
 from scnormbench.scoring.controls import RAW_COUNTS, SHUFFLED
@@ -25,6 +25,7 @@ from scnormbench.scoring.fits import explained
 from scnormbench.scoring.metric import Metric
 from scnormbench.scoring.scaling import log_totals
 from scnormbench.scoring.settings import require_at_least
+from scnormbench.scoring.spread import squared_deviations
 from scnormbench.scoring.suite import Control, Suite
 from scnormbench.scoring.tally import Tally
 from scnormbench.scoring.trial import Trial
@@ -77,7 +78,7 @@ def measure(trial: Trial, tally: Tally) -> None:
     tally.add_statistic(
         "within_r2", lambda c: explained(within[c, 0], within[c, 1:], adjust=True), size
     )
-    squares = _squared_deviations(result.adjusted_values())
+    squares = squared_deviations(result.adjusted_values())
     tally.add_statistic("pc1_variance", lambda c: (pcs[c, 0] ** 2).sum() / squares[c].sum(), size)
     if group.max() > 0:
         tally.add_statistic("separation", lambda c: separation(pcs[c], group[c]), size)
@@ -115,12 +116,6 @@ def _add_by_group(tally: Tally, metric: str, values: Floats, group: Ints, names:
         dof = len(numbers) - 1, labelled.sum() - len(numbers)
         ratio = max(values[labelled].var() / within - 1, 0) * dof[1] / dof[0]
         tally.add(f"{metric}_anova_p", fdtrc(*dof, ratio))
-
-
-def _squared_deviations(values: Values) -> Floats:
-    """Each cell's squared distance from the mean cell."""
-    squares = [((block - block.mean(axis=0)) ** 2).sum(axis=1) for _, block in values.gene_blocks()]
-    return np.sum(squares, axis=0)
 
 
 def _centred(columns: Floats, group: Ints) -> Floats:

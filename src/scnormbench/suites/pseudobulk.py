@@ -28,9 +28,10 @@ from scnormbench.plotting.style import COLOURS
 from scnormbench.plotting.sweeps import sweep
 from scnormbench.scoring import pseudocounts
 from scnormbench.scoring.controls import SHUFFLED
-from scnormbench.scoring.loadings import correlation, first_component, gene_variances, low_rank
+from scnormbench.scoring.loadings import correlation, first_component, low_rank
 from scnormbench.scoring.metric import Metric
 from scnormbench.scoring.settings import require_at_least
+from scnormbench.scoring.spread import gene_variances
 from scnormbench.scoring.suite import Control, Suite
 from scnormbench.scoring.tally import Tally
 from scnormbench.scoring.trial import Outcome, Trial

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 from anndata import AnnData
-from scipy import sparse
 
-from scnormbench.arrays import Bools, Floats
+from scnormbench.arrays import Floats
 from scnormbench.designs.case import Case
 from scnormbench.designs.shared import observed
 from scnormbench.designs.source import Source
@@ -26,6 +25,7 @@ from scnormbench.scoring.curves import slopes_at, variation
 from scnormbench.scoring.metric import Metric
 from scnormbench.scoring.neighbours import unit_variance
 from scnormbench.scoring.settings import require_at_least
+from scnormbench.scoring.spread import BundledVariances
 from scnormbench.scoring.suite import Control, Suite
 from scnormbench.scoring.tally import JACKKNIFE_FOLDS, Tally
 from scnormbench.scoring.trial import Outcome, Trial
@@ -54,29 +54,11 @@ def detected_genes(source: Source, settings: Settings) -> Iterator[Case]:
     yield replace(case, truth=case.truth[:, scored.to_numpy()].copy())
 
 
-class BundledVariances:
-    """Sums by bundle of cells, so that a jackknife over cells reads the matrix only once."""
-
-    def __init__(self, outcome: Outcome) -> None:
-        cells = np.arange(outcome.result.values.shape[0])
-        bundles = cells % (2 * JACKKNIFE_FOLDS)
-        summing = sparse.csr_matrix((np.ones(len(cells)), (bundles, cells)))
-        self.sizes = np.bincount(bundles)
-        self._sums, self._squares = np.empty((2, len(self.sizes), len(outcome.genes)))
-        for span, block in outcome.result.values.gene_blocks(outcome.genes):
-            block -= block[0].copy()
-            self._sums[:, span], self._squares[:, span] = summing @ block, summing @ block**2
-
-    def of(self, bundles: Bools) -> Floats:
-        weights = bundles / self.sizes[bundles].sum()
-        return np.maximum(weights @ self._squares - (weights @ self._sums) ** 2, 0)
-
-
 def measure(trial: Trial, tally: Tally) -> None:
     outcome = trial.outcome
     means = outcome.result.counts.gene_means[outcome.genes]
     expressed = (means > EXPRESSED_MEAN) & (outcome.var("detection") >= EXPRESSED_DETECTION)
-    variances = BundledVariances(outcome)
+    variances = BundledVariances(outcome.result.values, outcome.genes, 2 * JACKKNIFE_FOLDS)
     size = len(variances.sizes)
     tally.add_statistic("variance_cv", lambda kept: variation(variances.of(kept)), size)
     tally.add_statistic("expressed_cv", lambda kept: variation(variances.of(kept)[expressed]), size)
