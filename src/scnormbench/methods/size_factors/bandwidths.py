@@ -3,20 +3,21 @@
 The samples are the ascending runs `values[bounds[i]:bounds[i + 1]]`, each of two or more values.
 """
 
+import math
 from collections.abc import Callable
-from functools import cache
 
 import numpy as np
 from numba import njit
 
 from scnormbench.arrays import Floats, Ints
-from scnormbench.matrix.values import spans
 from scnormbench.methods.size_factors.rows import sorted_quantile
+from scnormbench.methods.size_factors.threads import in_threads
 
 BandwidthRule = Callable[[Floats, Ints], Floats]
 
 PLUG_IN_GRID = 401
 SHEATHER_JONES_BINS = 1000
+SHEATHER_JONES_REACH = math.sqrt(1000)
 
 
 def rule_of_thumb(values: Floats, bounds: Ints) -> Floats:
@@ -29,24 +30,7 @@ def direct_plug_in(values: Floats, bounds: Ints) -> Floats:
     deviations, quartile_ranges = _spreads(values, bounds)
     bandwidths = _rule_of_thumb(values, bounds, deviations, quartile_ranges)
     scales = np.minimum(deviations, quartile_ranges / 1.349)
-    spread_out = np.flatnonzero(scales > 0)
-    lags = np.arange(PLUG_IN_GRID)
-    for span in spans(len(spread_out), 16 * PLUG_IN_GRID):
-        samples = spread_out[span]
-        starts, stops = bounds[samples], bounds[samples + 1]
-        sizes = stops - starts
-        steps = (values[stops - 1] - values[starts]) / scales[samples] / (PLUG_IN_GRID - 1)
-        weights = np.zeros((len(samples), PLUG_IN_GRID))
-        _bin_linearly(values, starts, stops, weights)
-        pairs = _pairs_by_lag(weights / weights.sum(axis=1, keepdims=True))
-        distances = lags * steps[:, None]
-        with np.errstate(invalid="ignore"):
-            pilots = (2**5.5 / (7 * sizes)) ** (1 / 9)
-            sixth = _functional(6, pairs, distances, pilots[:, None], reach=10)
-            pilots = (-3 * np.sqrt(2 / np.pi) / (sizes * sixth)) ** (1 / 7)
-            fourth = _functional(4, pairs, distances, pilots[:, None], reach=8)
-            found = scales[samples] * (4 * np.pi) ** -0.1 * (sizes * fourth) ** -0.2
-        bandwidths[samples] = np.where(np.isfinite(found), found, bandwidths[samples])
+    in_threads(_plug_in, len(scales), values, bounds, scales, bandwidths)
     return bandwidths
 
 
@@ -56,7 +40,7 @@ def sheather_jones(values: Floats, bounds: Ints) -> Floats:
     bandwidths = _rule_of_thumb(values, bounds, deviations, quartile_ranges)
     scales = np.minimum(deviations, quartile_ranges / 1.349)
     for i in np.flatnonzero(scales > 0):
-        found = _solve_sheather_jones(values[bounds[i] : bounds[i + 1]], scales[i])
+        found = _solve_sheather_jones(values[bounds[i] : bounds[i + 1]], float(scales[i]))
         bandwidths[i] = found or bandwidths[i]
     return bandwidths
 
@@ -67,12 +51,11 @@ def _solve_sheather_jones(sample: Floats, scale: float) -> float | None:
     size = len(sample)
     step = 1.01 * (sample[-1] - sample[0]) / SHEATHER_JONES_BINS
     bins = np.trunc(sample / step)
-    pairs = np.rint(_pairs_by_lag(np.bincount((bins - bins[0]).astype(np.int64))))
-    lags = np.flatnonzero(pairs)
-    pairs, distances = pairs[lags] / (size * (size - 1)), lags * step
+    pairs = _pairs_by_lag(np.bincount((bins - bins[0]).astype(np.int64)).astype(np.float64))
+    pairs /= size * (size - 1)
 
     def functional(order: int, bandwidth: float) -> float:
-        return float(_functional(order, pairs, distances, np.array([bandwidth]), np.sqrt(1000)))
+        return _functional(order, pairs, step, bandwidth, SHEATHER_JONES_REACH)
 
     sixth = -functional(6, 1.23 * scale * size ** (-1 / 9))
     fourth = functional(4, 1.24 * scale * size ** (-1 / 7))
@@ -80,10 +63,10 @@ def _solve_sheather_jones(sample: Floats, scale: float) -> float | None:
         return None
     pilot_scale = 1.357 * (fourth / sixth) ** (1 / 7)
 
-    @cache
     def excess(bandwidth: float) -> float:
         curvature = functional(4, pilot_scale * bandwidth ** (5 / 7))
-        return (2 * np.sqrt(np.pi) * size * curvature) ** -0.2 - bandwidth
+        optimal = (2 * math.sqrt(math.pi) * size * curvature) ** -0.2 if curvature > 0 else math.nan
+        return optimal - bandwidth
 
     high = 1.144 * scale * size**-0.2
     low = high / 10
@@ -95,26 +78,34 @@ def _solve_sheather_jones(sample: Floats, scale: float) -> float | None:
     return None
 
 
-def _functional(
-    order: int, pairs: Floats, distances: Floats, bandwidths: Floats, reach: float
-) -> Floats:
-    """The mean 4th or 6th derivative of the Gaussian kernel over pairs, along the last axis."""
-    squares = np.minimum(distances / bandwidths, reach + 1) ** 2
-    if order == 4:
-        hermite = (squares - 6) * squares + 3
-    else:
-        hermite = ((squares - 15) * squares + 45) * squares - 15
-    terms = pairs * hermite * np.exp(-0.5 * squares) * (squares <= reach**2)
-    return terms.sum(axis=-1) / (np.sqrt(2 * np.pi) * bandwidths[..., 0] ** (order + 1))
+@njit(cache=True, nogil=True, error_model="numpy")
+def _functional(order: int, pairs: Floats, step: float, bandwidth: float, reach: float) -> float:
+    """The 4th or 6th derivative of the Gaussian kernel, summed over pairs `step · lag` apart."""
+    unit = (step / bandwidth) ** 2
+    # On a regular grid, each value of the Gaussian follows from the last by two products.
+    gaussian, fall, steepening, total = 1.0, math.exp(-unit / 2), math.exp(-unit), 0.0
+    for lag in range(len(pairs)):
+        square = unit * lag * lag
+        if square > reach * reach:
+            break
+        if order == 4:
+            total += pairs[lag] * gaussian * ((square - 6) * square + 3)
+        else:
+            total += pairs[lag] * gaussian * (((square - 15) * square + 45) * square - 15)
+        gaussian, fall = gaussian * fall, fall * steepening
+    return total / (math.sqrt(2 * math.pi) * bandwidth ** (order + 1.0))
 
 
-def _pairs_by_lag(weights: Floats | Ints) -> Floats:
-    """The weight of ordered pairs of grid points at each distance, along the last axis."""
-    length = weights.shape[-1]
-    padded = 2 << (length - 1).bit_length()
-    spectrum = np.fft.rfft(weights, padded)
-    pairs = np.fft.irfft(spectrum.real**2 + spectrum.imag**2, padded)[..., :length]
-    pairs[..., 1:] *= 2
+@njit(cache=True, nogil=True)
+def _pairs_by_lag(weights: Floats) -> Floats:
+    """The weight of ordered pairs of grid points at each distance."""
+    pairs = np.zeros(len(weights))
+    for point in range(len(weights)):
+        if weights[point]:
+            later, both_ways = weights[point:], 2 * weights[point]
+            for lag in range(len(later)):
+                pairs[lag] += both_ways * later[lag]
+    pairs[0] /= 2
     return pairs
 
 
@@ -135,15 +126,31 @@ def _rule_of_thumb(values: Floats, bounds: Ints, deviations: Floats, ranges: Flo
     return 0.9 * scales * np.diff(bounds) ** -0.2
 
 
-@njit(cache=True, error_model="numpy")
-def _bin_linearly(values: Floats, starts: Ints, stops: Ints, weights: Floats) -> None:
-    """Split each value between its two grid points. As in KernSmooth, the largest is left out."""
-    last = weights.shape[1] - 1
-    for sample in range(len(starts)):
-        low, high = values[starts[sample]], values[stops[sample] - 1]
-        for i in range(starts[sample], stops[sample]):
-            position = (values[i] - low) / (high - low) * last
+@njit(cache=True, nogil=True, error_model="numpy")
+def _plug_in(
+    first: int, last: int, values: Floats, bounds: Ints, scales: Floats, bandwidths: Floats
+) -> None:
+    """Overwrite the bandwidths of the samples for which the rule has an answer."""
+    intervals = PLUG_IN_GRID - 1
+    for sample in range(first, last):
+        if not scales[sample] > 0:
+            continue
+        x = values[bounds[sample] : bounds[sample + 1]]
+        size, low, width = len(x), x[0], x[-1] - x[0]
+        # Each value is split between two grid points. As in KernSmooth, the largest is left out.
+        weights, binned = np.zeros(PLUG_IN_GRID), 0
+        for value in x:
+            position = (value - low) / width * intervals
             point = int(position)
-            if point < last:
-                weights[sample, point] += 1 - (position - point)
-                weights[sample, point + 1] += position - point
+            if point < intervals:
+                weights[point] += 1 - (position - point)
+                weights[point + 1] += position - point
+                binned += 1
+        pairs, step = _pairs_by_lag(weights), width / scales[sample] / intervals
+        pilot = (2**5.5 / (7 * size)) ** (1 / 9)
+        sixth = _functional(np.int64(6), pairs, step, pilot, 10.0) / binned**2
+        pilot = (-3 * math.sqrt(2 / math.pi) / (size * sixth)) ** (1 / 7)
+        fourth = _functional(np.int64(4), pairs, step, pilot, 8.0) / binned**2
+        found = scales[sample] * (4 * math.pi) ** -0.1 * (size * fourth) ** -0.2
+        if math.isfinite(found):
+            bandwidths[sample] = found

@@ -1,13 +1,18 @@
 """ISnorm's distance between genes, the dispersion of ratios (DoR)."""
 
 import numpy as np
+from numba import njit
 
-from scnormbench.arrays import Bools, Floats
+from scnormbench.arrays import Bools, Floats, Ints
 from scnormbench.matrix.values import spans
+from scnormbench.methods.size_factors.medians import ratio_medians
 from scnormbench.methods.size_factors.rows import present_medians
+from scnormbench.methods.size_factors.threads import in_threads
 
 # Far above the rounding error of a variance that is computed from raw moments.
 _SLACK = 1e-4
+# Every pair passes over a block of this size, so it should stay in the CPU's cache.
+CACHED_ENTRIES = 250_000
 
 
 class RatioDispersion:
@@ -20,7 +25,7 @@ class RatioDispersion:
 
     def __init__(self, counts: Floats) -> None:
         """`counts` is genes × cells, with NaN for zero."""
-        self._counts = counts
+        self._counts = np.ascontiguousarray(counts)
         self._distances = _log_ratio_deviations(counts)
         self._exact = np.isinf(self._distances)
         np.fill_diagonal(self._distances, 0)
@@ -48,12 +53,9 @@ class RatioDispersion:
         """Replace each standard deviation between `low` and `high` by the distance itself."""
         in_doubt = (self._distances >= low - _SLACK) & (self._distances <= high + _SLACK)
         rows, columns = np.divmod(np.flatnonzero(in_doubt & ~self._exact), len(in_doubt))
-        earlier, later = rows[rows < columns], columns[rows < columns]
-        for span in spans(len(earlier), self._counts.shape[1]):
-            a, b = earlier[span], later[span]
-            _, distances = dispersion(self._counts[b] / self._counts[a])
-            self._distances[a, b] = self._distances[b, a] = distances
-            self._exact[a, b] = self._exact[b, a] = True
+        a, b = rows[rows < columns], columns[rows < columns]
+        self._distances[a, b] = self._distances[b, a] = _pair_dispersions(self._counts, b, a)
+        self._exact[a, b] = self._exact[b, a] = True
 
 
 def dispersion(ratios: Floats) -> tuple[Floats, Floats]:
@@ -63,6 +65,44 @@ def dispersion(ratios: Floats) -> tuple[Floats, Floats]:
     freedom = np.count_nonzero(squares == squares, axis=1) - 1
     totals = np.fmax(squares, 0, out=squares).sum(axis=1)
     return medians, np.sqrt(totals / np.where(freedom > 0, freedom, np.nan))
+
+
+def _pair_dispersions(counts: Floats, above: Ints, below: Ints) -> Floats:
+    """As `dispersion` of `counts[above] / counts[below]`, with one logarithm for each count."""
+    if len(above) == 0:
+        return np.empty(0)
+    medians = ratio_medians(counts, above, below)
+    squares, shared = np.zeros((2, len(above)))
+    pairs = above, below, medians, np.log2(medians)
+    for span in spans(counts.shape[1], min(len(counts), 1000), CACHED_ENTRIES):
+        part = np.ascontiguousarray(counts[:, span])
+        in_threads(_add_squares, len(above), part, np.log2(part), *pairs, squares, shared)
+    return np.sqrt(squares / (shared - 1))
+
+
+@njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc"})
+def _add_squares(
+    first: int,
+    last: int,
+    counts: Floats,
+    logs: Floats,
+    above: Ints,
+    below: Ints,
+    medians: Floats,
+    log_medians: Floats,
+    squares: Floats,
+    shared: Floats,
+) -> None:
+    for pair in range(first, last):
+        a, b, median, centre = above[pair], below[pair], medians[pair], log_medians[pair]
+        total, present = 0.0, 0
+        for cell in range(counts.shape[1]):
+            ratio, gap = counts[a, cell] / counts[b, cell], logs[a, cell] - logs[b, cell] - centre
+            # Proportional genes must be at exactly 0, which a difference of logs may miss.
+            total += gap * gap if (ratio < median) | (ratio > median) else 0.0
+            present += ratio == ratio
+        squares[pair] += total
+        shared[pair] += present
 
 
 def _log_ratio_deviations(counts: Floats) -> Floats:

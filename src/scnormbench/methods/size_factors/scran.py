@@ -8,6 +8,7 @@ from scnormbench.errors import NotApplicable
 from scnormbench.matrix.counts import Counts
 from scnormbench.methods.result import Normalized, from_size_factors
 from scnormbench.methods.size_factors.groups import dealt, members
+from scnormbench.methods.size_factors.medians import window_medians
 from scnormbench.methods.size_factors.scran_repair import repaired
 
 POOL_SIZES = range(21, 102, 5)
@@ -64,9 +65,8 @@ def _pool_factors(
     matrix: sparse.csr_matrix, depth: Floats, profile: Floats, ring: Ints, sizes: Ints
 ) -> Floats:
     """Sizes × starts: the median over genes of a pool's summed shares over the profile."""
-    n_cells, n_genes = matrix.shape
+    n_cells = len(ring)
     medians = np.empty((len(sizes), n_cells))
-    middle = n_genes // 2
     for first in range(0, n_cells, POOLS_AT_ONCE):
         number = min(POOLS_AT_ONCE, n_cells - first)
         # The cell before the first pool is here only to be subtracted.
@@ -76,12 +76,7 @@ def _pool_factors(
         running /= profile
         for row in range(1, len(running)):
             running[row] += running[row - 1]
-        pools = np.empty((number, n_genes))
-        for row, size in enumerate(sizes):
-            np.subtract(running[size : size + number], running[:number], out=pools)
-            pools.partition(middle, axis=1)
-            lower = pools[:, middle] if n_genes % 2 else pools[:, :middle].max(axis=1)
-            medians[row, first : first + number] = (lower + pools[:, middle]) / 2
+        medians[:, first : first + number] = window_medians(running, sizes, number)
     return medians
 
 

@@ -7,12 +7,13 @@ into a term for each of the two cells, so one running sum over a sliding window 
 import math
 
 import numpy as np
-from numba import njit, prange
+from numba import njit
 from scipy import sparse
 
 from scnormbench.arrays import Floats, Ints
 from scnormbench.methods.size_factors.bandwidths import BandwidthRule
 from scnormbench.methods.size_factors.rows import with_values
+from scnormbench.methods.size_factors.threads import in_threads
 
 # These reproduce the kernel within 1e-6 for cutoffs up to 2.
 HARMONICS = 6
@@ -51,7 +52,8 @@ def _smooth_genes(
     positions = scores[order][by_gene.indices]
     smoothed = np.empty(by_gene.nnz)
     bandwidths = rule(positions, bounds)
-    _smooth(positions, by_gene.data, bounds, bandwidths, cutoff, _amplitudes(cutoff), smoothed)
+    kernel = bandwidths, cutoff, _amplitudes(cutoff)
+    in_threads(_smooth, len(bandwidths), positions, by_gene.data, bounds, *kernel, smoothed)
     return with_values(by_gene, smoothed).tocsr()[np.argsort(order)].data
 
 
@@ -78,8 +80,10 @@ def _amplitudes(cutoff: float) -> Floats:
     return np.repeat(np.linalg.lstsq(waves, np.exp(-0.5 * distances**2))[0], 2)
 
 
-@njit(cache=True, parallel=True, error_model="numpy", fastmath={"reassoc", "contract"})
+@njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
 def _smooth(
+    first: int,
+    last: int,
     positions: Floats,
     values: Floats,
     bounds: Ints,
@@ -88,7 +92,7 @@ def _smooth(
     amplitudes: Floats,
     smoothed: Floats,
 ) -> None:
-    for gene in prange(len(bandwidths)):
+    for gene in range(first, last):
         start, stop = bounds[gene], bounds[gene + 1]
         x, y, out = positions[start:stop], values[start:stop], smoothed[start:stop]
         size, reach = len(x), cutoff * bandwidths[gene]
@@ -101,7 +105,7 @@ def _smooth(
             if k == 0 or x[k] > x[k - 1]:
                 # Turning by each gap keeps angles small, and so precise and quick.
                 angle = FREQUENCY / bandwidths[gene] * (x[k] - x[max(k - 1, 0)])
-                real, imag = math.cos(angle), math.sin(angle)
+                real, imag = _cosine_and_sine(angle)
                 cosine, sine = real * cosine - imag * sine, real * sine + imag * cosine
                 real, imag = 1.0, 0.0
                 for term in range(0, TERMS, 2):
@@ -137,3 +141,13 @@ def _smooth(
                 total += amplitudes[term] * waves[point, term] * totals[term]
             for k in range(firsts[point], firsts[point + 1]):
                 out[k] = total / weight - mean
+
+
+@njit(cache=True, fastmath={"contract"})
+def _cosine_and_sine(angle: float) -> tuple[float, float]:
+    """Most angles are small enough for a few terms of the series to be exact in float64."""
+    if angle > 0.1:
+        return math.cos(angle), math.sin(angle)
+    s = angle * angle
+    cosine = 1 + s * (-1 / 2 + s * (1 / 24 + s * (-1 / 720 + s * (1 / 40320))))
+    return cosine, angle * (1 + s * (-1 / 6 + s * (1 / 120 + s * (-1 / 5040 + s * (1 / 362880)))))
