@@ -1,9 +1,11 @@
 """The linear, Welch and Wilcoxon tests, and their building blocks."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
-from scipy import stats
+from scipy import sparse, stats
 from support import (
     REFERENCE_INPUTS,
     reference_contrast,
@@ -13,8 +15,11 @@ from support import (
 )
 
 import scnormbench as snb
+from scnormbench.association.interface import Comparison
 from scnormbench.association.multiplicity import benjamini_hochberg
 from scnormbench.association.ranks import centred_ranks
+from scnormbench.association.registry import find_test
+from scnormbench.matrix.values import Stored
 
 CASE = np.arange(120) % 4 == 0
 
@@ -71,3 +76,23 @@ def test_centred_ranks_match_scipy_and_ties_stay_within_a_column(n_cells):
     values[:, 4:7] = 0
     expected = stats.rankdata(values, axis=0) - (n_cells + 1) / 2
     np.testing.assert_array_equal(centred_ranks(values), expected)
+
+
+@pytest.mark.parametrize("n_contrasts", [1, 60])
+@pytest.mark.parametrize("form", [sparse.csr_matrix, np.array])
+def test_wilcoxon_places_zeros_among_values_of_both_signs(result, form, n_contrasts):
+    rng = np.random.default_rng(0)
+    matrix = sparse.csr_matrix(rng.random((120, 40)) < np.linspace(0, 1, 40), dtype=float)
+    # Some of the stored values are zeros too.
+    matrix.data = rng.integers(-2, 4, matrix.nnz).astype(float)
+    dense, groups = matrix.toarray(), rng.random((120, n_contrasts)) < 0.3
+    values = Stored(dense if form is np.array else matrix)
+    genes = rng.permutation(40)[:35]
+    comparison = Comparison(replace(result, values=values, scale="residual"), groups, genes)
+    effects = find_test("wilcoxon").run(comparison)
+    for contrast in (0, -1):
+        inside, outside = (dense[groups[:, contrast] == side][:, genes] for side in (True, False))
+        expected = stats.mannwhitneyu(inside, outside, method="asymptotic").pvalue
+        np.testing.assert_allclose(effects.p[contrast], np.nan_to_num(expected, nan=1))
+        change = inside.mean(axis=0) - outside.mean(axis=0)
+        np.testing.assert_allclose(effects.change[contrast], change, atol=1e-12)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from scipy.special import gammaln
 
@@ -110,7 +111,7 @@ def with_prior_counts(counts: Floats, design: Design, sizes: Floats, prior: floa
 
 def _gamma_terms(by_gene: sparse.csr_matrix) -> Floats:
     """Genes × grid: the part of the log likelihood that depends on φ and not on the means."""
-    values, which = np.unique(by_gene.data, return_inverse=True)
+    which, values = pd.factorize(by_gene.data)
     tally = sparse.csr_matrix(
         (np.ones(len(which)), which, by_gene.indptr), (by_gene.shape[0], len(values))
     )

@@ -1,13 +1,23 @@
 """The Wilcoxon rank-sum test, with Seurat's corrections for ties and continuity."""
 
+from collections.abc import Iterator
+from typing import TypeAlias
+
 import numpy as np
+from scipy import sparse
 from scipy.special import ndtr
 
-from scnormbench.arrays import Floats
+from scnormbench.arrays import ALL, Floats, Ints
 from scnormbench.association.interface import Comparison, Effects, GroupTest
-from scnormbench.association.ranks import centred_ranks
+from scnormbench.association.ranks import centred_ranks, ranks_from_zero
 from scnormbench.association.regression import reciprocal
 from scnormbench.errors import NotApplicable
+from scnormbench.matrix.streamed import Streamed, with_values
+from scnormbench.matrix.values import BATCH_ENTRIES, Stored, Values, spans
+
+Block: TypeAlias = Floats | sparse.csc_matrix
+# A block is made dense once a sparse product would take more steps than this for each entry.
+MOST_SPARSE_STEPS = 10
 
 
 def wilcoxon(comparison: Comparison) -> Effects:
@@ -20,11 +30,11 @@ def wilcoxon(comparison: Comparison) -> Effects:
     if not pairs.all():
         raise NotApplicable("wilcoxon needs a cell with counts in each group")
     effects = Effects.blank(comparison, is_logfc=result.has_log_scale)
-    for span, block in result.values.gene_blocks(comparison.genes):
-        ranks = centred_ranks(block)
+    for span, block in _gene_blocks(result.values, comparison.genes):
+        excess, squares = _rank_sums(block, inside)
         # The permutation variance of a rank sum, which accounts for ties.
-        variance = pairs * np.einsum("ij,ij->j", ranks, ranks) / (n_cells * (n_cells - 1))
-        z = (np.abs(inside @ ranks) - 0.5) * reciprocal(np.sqrt(variance))
+        variance = pairs * squares / (n_cells * (n_cells - 1))
+        z = (np.abs(excess) - 0.5) * reciprocal(np.sqrt(variance))
         effects.p[:, span] = np.minimum(1, 2 * ndtr(-z))
         if result.scale == "log1p":
             # Seurat's fold change averages before it takes the log.
@@ -35,9 +45,47 @@ def wilcoxon(comparison: Comparison) -> Effects:
     return effects
 
 
-def _group_means(block: Floats, inside: Floats) -> tuple[Floats, Floats]:
-    sums, size = inside @ block, inside.sum(axis=1, keepdims=True)
-    return sums / size, (block.sum(axis=0) - sums) / (len(block) - size)
+def _gene_blocks(values: Values, genes: Ints) -> Iterator[tuple[slice, Block]]:
+    """As `values.gene_blocks`, but sparse values stay sparse."""
+    is_stored = isinstance(values, Stored) and sparse.issparse(values.matrix)
+    if not (is_stored or isinstance(values, Streamed)):
+        yield from values.gene_blocks(genes)
+        return
+    for batch in spans(len(genes), values.on_disk // values.shape[1], BATCH_ENTRIES):
+        held = values.take(ALL, genes[batch]).loaded()
+        assert isinstance(held, Stored)
+        by_gene = held.matrix.tocsc()
+        for span in spans(by_gene.shape[1], by_gene.shape[0]):
+            block = by_gene[:, span].astype(np.float64, copy=False)
+            yield slice(batch.start + span.start, batch.start + span.stop), block
+
+
+def _rank_sums(block: Block, inside: Floats) -> tuple[Floats, Floats]:
+    """Of ranks less their mean: the sum in each case group, and the sum of all squares."""
+    if not sparse.issparse(block):
+        ranks = centred_ranks(block)
+        return inside @ ranks, np.einsum("ij,ij->j", ranks, ranks)
+    offsets, n_cells = ranks_from_zero(block), block.shape[0]
+    totals, squares = _totals(offsets), _totals(with_values(offsets, offsets.data**2))
+    shares = inside.mean(axis=1, keepdims=True)
+    return _group_sums(offsets, inside) - shares * totals, squares - totals**2 / n_cells
+
+
+def _group_means(block: Block, inside: Floats) -> tuple[Floats, Floats]:
+    sums, size = _group_sums(block, inside), inside.sum(axis=1, keepdims=True)
+    return sums / size, (_totals(block) - sums) / (block.shape[0] - size)
+
+
+def _group_sums(block: Block, inside: Floats) -> Floats:
+    if isinstance(block, sparse.csc_matrix):
+        work = block.nnz * len(inside)
+        if work > MOST_SPARSE_STEPS * np.prod(block.shape):
+            return inside @ block.toarray()
+    return inside @ block
+
+
+def _totals(block: Block) -> Floats:
+    return np.ones(block.shape[0]) @ block
 
 
 TESTS = (GroupTest("wilcoxon", "rank-sum test, as in Seurat", wilcoxon),)
