@@ -10,6 +10,7 @@ from scipy import sparse
 from scnormbench.arrays import Bools, Floats, Ints
 from scnormbench.errors import InputError, MethodFailed, NotApplicable, unknown_name
 from scnormbench.matrix.counts import Counts
+from scnormbench.matrix.streamed import Scaled
 from scnormbench.matrix.values import spans
 from scnormbench.methods.result import Normalized
 from scnormbench.methods.size_factors.bandwidths import sheather_jones
@@ -43,7 +44,7 @@ def version_1(
     abundance = _log10_geometric_means(kept)
     chosen = _draw_genes(np.arange(kept.shape[1]), abundance, fitting_genes, seed)
     with np.errstate(all="ignore"):
-        raw = FITS[fit](kept.matrix[:, chosen], _relative_log_depth(kept))
+        raw = FITS[fit](kept.subset(genes=chosen).matrix, _relative_log_depth(kept))
     smooth, info = _regularize(kept, abundance, chosen, raw, dispersion_scale)
     return _residuals(kept, smooth, info, min_variance=0.0)
 
@@ -53,9 +54,9 @@ def version_2(counts: Counts, fitting_genes: int, fitting_cells: int, seed: int)
         raise InputError(f"fitting_cells must be at least {MIN_CELLS}, not {fitting_cells}")
     kept = _detected_genes(counts)
     abundance = _log10_geometric_means(kept)
-    mean, variance = gene_moments(kept.matrix)
+    mean, variance = gene_moments(kept.source)
     cells = np.sort(random_stream(seed, "cells").permutation(kept.shape[0])[:fitting_cells])
-    sample = kept.matrix[cells]
+    sample = kept.subset(cells).matrix
     candidates = np.flatnonzero((variance > mean) & (sample.getnnz(axis=0) >= MIN_CELLS))
     chosen = _draw_genes(candidates, abundance, fitting_genes, seed)
     log_depth = _relative_log_depth(kept)
@@ -69,7 +70,7 @@ def version_2(counts: Counts, fitting_genes: int, fitting_cells: int, seed: int)
     total = kept.depth.mean() - (counts.gene_means.sum() - mean.sum())
     theta[poisson] = np.inf
     intercept[poisson] = np.log(mean[poisson] / total) + np.log(kept.depth).mean()
-    floor = float(np.median(kept.matrix.data) / 5) ** 2
+    floor = (_median_count(kept) / 5) ** 2
     return _residuals(kept, (theta, intercept, np.ones(len(theta))), info, floor)
 
 
@@ -85,7 +86,7 @@ def corrected_counts(residuals: PearsonResiduals) -> sparse.csr_matrix:
 
 
 def _detected_genes(counts: Counts) -> Counts:
-    detected = np.flatnonzero(counts.matrix.getnnz(axis=0) >= MIN_CELLS)
+    detected = np.flatnonzero(counts.detecting_cells >= MIN_CELLS)
     if len(detected) < MIN_FITTING_GENES:
         raise NotApplicable(
             f"{len(detected)} genes are detected in {MIN_CELLS} cells or more; "
@@ -95,8 +96,16 @@ def _detected_genes(counts: Counts) -> Counts:
 
 
 def _log10_geometric_means(counts: Counts) -> Floats:
-    sums = np.bincount(counts.matrix.indices, np.log1p(counts.matrix.data), counts.shape[1])
-    return np.log10(np.expm1(sums / counts.shape[0]))
+    logs = Scaled(counts.source, np.ones(counts.shape[0]), total=1.0, log=True)
+    return np.log10(np.expm1(logs.transposed_times(np.ones(counts.shape[0])) / counts.shape[0]))
+
+
+def _median_count(counts: Counts) -> float:
+    """Of those above zero, from a tally, which needs no copy of them all."""
+    tallies = (pd.Series(block.data).value_counts() for _, block in counts.source.row_blocks())
+    at_most = pd.concat(tallies).groupby(level=0).sum().cumsum()
+    middles = np.array([at_most.iloc[-1] - 1, at_most.iloc[-1]]) // 2
+    return float(at_most.index.to_numpy()[at_most.searchsorted(middles, "right")].mean())
 
 
 def _relative_log_depth(counts: Counts) -> Floats:
@@ -202,7 +211,7 @@ def _residuals(counts: Counts, fit: Fit, info: dict[str, Any], min_variance: flo
     if not (np.abs(intercept) + np.abs(slope) * np.abs(log_depth).max() < 300).all():
         raise MethodFailed("the regressions on depth diverge: counts occur only at extreme depths")
     values = PearsonResiduals(
-        counts.values,
+        counts.source,
         np.exp(log_depth),
         rate=np.exp(intercept),
         exponent=slope,

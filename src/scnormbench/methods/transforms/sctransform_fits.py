@@ -8,6 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import sparse
 
 from scnormbench.arrays import Floats
+from scnormbench.matrix.values import Stored, Values
 from scnormbench.methods.transforms.pooled_counts import PooledCounts
 
 Fit = tuple[Floats, Floats, Floats]
@@ -26,9 +27,11 @@ def poisson_fit(matrix: sparse.csr_matrix, log_depth: Floats) -> Fit:
     n_cells, n_genes = matrix.shape
     pooled = PooledCounts.of(matrix, log_depth)
     intercept, slope = pooled.fit_means(np.full(n_genes, np.inf), free_slope=True)
-    genes, at_counts = matrix.indices, np.repeat(log_depth, np.diff(matrix.indptr))
-    ratios = matrix.data / np.exp(intercept[genes] + slope[genes] * at_counts)
-    squares = n_cells + np.bincount(genes, ratios * (ratios - 2), n_genes)
+    squares = np.full(n_genes, float(n_cells))
+    for cells, block in Stored(matrix).row_blocks():
+        genes, at_counts = block.indices, np.repeat(log_depth[cells], np.diff(block.indptr))
+        ratios = block.data / np.exp(intercept[genes] + slope[genes] * at_counts)
+        squares += np.bincount(genes, ratios * (ratios - 2), n_genes)
     theta = n_cells / np.maximum(squares, n_cells / POISSON_THETA)
     mean = pooled.means(intercept, slope)
     moving = np.ones(n_genes, dtype=bool)
@@ -60,7 +63,7 @@ def offset_fit(matrix: sparse.csr_matrix, log_depth: Floats, mean_depth: float) 
     The mean is fitted at a rough θ, θ at that mean, and the mean again at the trend of θ.
     """
     pooled = PooledCounts.of(matrix, log_depth)
-    average, variance = gene_moments(matrix)
+    average, variance = gene_moments(Stored(matrix))
     rough = average**2 / np.maximum(variance - average / mean_depth, 0)
     mean = pooled.means(pooled.fit_means(rough, free_slope=False)[0])
     theta = pooled.fit_theta(mean, MIN_THETA, POISSON_THETA, COX_REID_WEIGHT)
@@ -72,11 +75,11 @@ def offset_fit(matrix: sparse.csr_matrix, log_depth: Floats, mean_depth: float) 
     return theta, *pooled.fit_means(trend, free_slope=False)
 
 
-def gene_moments(matrix: sparse.csr_matrix) -> tuple[Floats, Floats]:
+def gene_moments(counts: Values) -> tuple[Floats, Floats]:
     """Means and sample variances."""
-    n_cells, n_genes = matrix.shape
-    totals = np.bincount(matrix.indices, matrix.data, n_genes)
-    squares = np.bincount(matrix.indices, matrix.data**2, n_genes)
+    n_cells = counts.shape[0]
+    products, squares = counts.moments(np.ones((n_cells, 1)))
+    totals = products[:, 0]
     # In this form whole counts give exactly variance = mean where that is so.
     return totals / n_cells, (n_cells * squares - totals**2) / (n_cells * (n_cells - 1))
 
