@@ -8,6 +8,7 @@ from scnormbench.pipeline.code import imported_modules
 
 PACKAGE = REPOSITORY / "src" / "scnormbench"
 FLOW = [
+    "caches",
     *("errors", "arrays", "seeds", "paths", "tables", "matrix", "reading", "fetching"),
     *("simulation", "datasets", "designs", "methods", "association", "screens", "networks"),
     *("scoring", "plotting", "suites", "summary", "advice", "pipeline", "cli"),

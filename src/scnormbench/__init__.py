@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from scnormbench.caches import avoid_read_only_home
 from scnormbench.errors import InputError, NotApplicable
 
 if TYPE_CHECKING:
@@ -21,6 +22,8 @@ _HOMES = {
     "read_counts": "reading",
     "screen": "screens",
 }
+
+avoid_read_only_home()
 
 
 def __getattr__(name: str) -> Any:
