@@ -1,3 +1,4 @@
+import gc
 from pathlib import Path
 
 from snakemake.settings.types import DeploymentMethod
@@ -6,6 +7,8 @@ from scnormbench.pipeline import launch, resources
 from scnormbench.pipeline.wiring import Wiring
 
 ROOT = Path(workflow.basedir)
+# Planning a large run makes millions of objects that stay, and Python would keep searching them.
+gc.set_threshold(100_000)
 
 
 configfile: ROOT / "config/config.yaml"
@@ -32,6 +35,7 @@ rule all:
         JOBS.deliverables(),
 
 
+include: "workflow/rules/scheduler.smk"
 include: "workflow/rules/counts.smk"
 include: "workflow/rules/gene_sets.smk"
 include: "workflow/rules/benchmark.smk"

@@ -3,5 +3,3 @@ scheduler: greedy
 rerun-incomplete: true
 # Snakemake's own lock outlives a killed run. The Snakefile takes one that does not.
 nolock: true
-resources:
-  downloads: 2

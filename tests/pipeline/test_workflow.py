@@ -122,7 +122,7 @@ def test_a_data_set_that_cannot_be_fetched_costs_only_its_own_scores(tmp_path):
         server.add_series("GSE1", samples={"GSM1": {"GSM1_counts.csv": table}})
         environment = os.environ | server.environment(tmp_path / "cache")
         finished = scnormbench(tmp_path, *command, env=environment)
-        planned = scnormbench(tmp_path, *command, "--dry-run", env=environment).stderr
+        planned = scnormbench(tmp_path, *command, "--dry-run", "--verbose", env=environment).stderr
 
     assert finished.returncode == 3, finished.stderr
     assert "Incomplete: GSE2 could not be fetched" in finished.stdout

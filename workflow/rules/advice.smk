@@ -12,6 +12,7 @@ rule diagnose:
         "benchmarks/diagnose.tsv"
     # A fault in the labels should stop the run before the benchmark starts.
     priority: 2
+    retries: resources.RETRIES
     conda:
         JOBS.environment
     resources:

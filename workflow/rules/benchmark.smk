@@ -3,7 +3,6 @@ rule design:
         counts=rules.counts.output.counts,
         files=JOBS.setting_files,
         gene_sets=JOBS.gene_set_records,
-        code=JOBS.design_code,
     output:
         cases=directory("work/cases/{dataset}"),
     log:
@@ -11,12 +10,15 @@ rule design:
     benchmark:
         "benchmarks/design/{dataset}.tsv"
     retries: resources.RETRIES
+    group:
+        on_cluster("cases")
     conda:
         JOBS.environment
     resources:
         mem_mb=resources.memory_mb,
         runtime=resources.minutes,
     params:
+        code=JOBS.digest(JOBS.design_code),
         files=JOBS.stamp(JOBS.setting_files),
         command=JOBS.command("design", JOBS.design),
     shell:
@@ -34,6 +36,8 @@ rule normalize:
     benchmark:
         "benchmarks/normalize/{dataset}/{method}.tsv"
     retries: resources.RETRIES
+    group:
+        on_cluster("method")
     conda:
         JOBS.method_environment
     threads: resources.threads
@@ -63,6 +67,8 @@ rule score:
     # Scoring frees the disk that normalized matrices take.
     priority: 1
     retries: resources.RETRIES
+    group:
+        on_cluster("method")
     conda:
         JOBS.environment
     resources:
@@ -79,7 +85,6 @@ rule controls:
     input:
         counts=rules.counts.output.counts,
         cases=rules.design.output.cases,
-        code=JOBS.controls_code,
     output:
         directory("work/controls/{dataset}"),
     log:
@@ -87,12 +92,15 @@ rule controls:
     benchmark:
         "benchmarks/controls/{dataset}.tsv"
     retries: resources.RETRIES
+    group:
+        on_cluster("cases")
     conda:
         JOBS.environment
     resources:
         mem_mb=resources.memory_mb,
         runtime=resources.minutes,
     params:
+        code=JOBS.digest(JOBS.controls_code),
         command=JOBS.command("controls", JOBS.controls),
     shell:
         "{params.command} {input.counts:q} {input.cases:q} {output:q} 2> {log:q}"

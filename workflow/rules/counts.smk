@@ -1,6 +1,4 @@
 rule fetch:
-    input:
-        code=JOBS.fetch_code(),
     output:
         "work/downloads/{dataset}.json",
     log:
@@ -13,6 +11,7 @@ rule fetch:
     resources:
         downloads=1,
     params:
+        code=JOBS.fetch_digest(),
         command=JOBS.command("fetch", JOBS.download),
     shell:
         "{params.command} {output:q} 2> {log:q}"
@@ -21,7 +20,6 @@ rule fetch:
 rule counts:
     input:
         data=JOBS.raw_inputs,
-        code=JOBS.counts_code,
     output:
         counts="work/counts/{dataset}.h5ad",
         description="work/counts/{dataset}.json",
@@ -36,6 +34,7 @@ rule counts:
         mem_mb=resources.reading_memory_mb,
         runtime=resources.minutes,
     params:
+        code=JOBS.digest(JOBS.counts_code),
         files=JOBS.stamp(JOBS.raw_inputs),
         command=JOBS.command("counts", JOBS.counts),
     shell:

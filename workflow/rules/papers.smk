@@ -14,8 +14,14 @@ rule claims:
         "logs/claims.log",
     benchmark:
         "benchmarks/claims.tsv"
+    retries: resources.RETRIES
+    group:
+        on_cluster("summary")
     conda:
         JOBS.environment
+    resources:
+        mem_mb=resources.summary_memory_mb,
+        runtime=resources.minutes,
     params:
         command=JOBS.command("claims", JOBS.whole_run),
     shell:
@@ -36,8 +42,14 @@ if PLAN.paper_figures:
             "logs/paper_figures.log",
         benchmark:
             "benchmarks/paper_figures.tsv"
+        retries: resources.RETRIES
+        group:
+            on_cluster("summary")
         conda:
             JOBS.environment
+        resources:
+            mem_mb=resources.summary_memory_mb,
+            runtime=resources.minutes,
         params:
             command=JOBS.command("paper_figures", JOBS.whole_run),
         shell:

@@ -1,3 +1,4 @@
+# In no group: Snakemake would go through all of its inputs whenever one of them is made.
 rule gather:
     input:
         scores=JOBS.for_pairs("work/scores/{dataset}/{method}"),
@@ -14,8 +15,12 @@ rule gather:
         "logs/gather.log",
     benchmark:
         "benchmarks/gather.tsv"
+    retries: resources.RETRIES
     conda:
         JOBS.environment
+    resources:
+        mem_mb=resources.summary_memory_mb,
+        runtime=resources.minutes,
     params:
         command=JOBS.command("gather", JOBS.whole_run),
     shell:
@@ -37,8 +42,14 @@ for suite in PLAN.suites:
             f"logs/figure/{suite}.log",
         benchmark:
             f"benchmarks/figure/{suite}.tsv"
+        retries: resources.RETRIES
+        group:
+            on_cluster("summary")
         conda:
             JOBS.environment
+        resources:
+            mem_mb=resources.summary_memory_mb,
+            runtime=resources.minutes,
         params:
             command=JOBS.command("figure", JOBS.figure(suite)),
         shell:
@@ -57,8 +68,14 @@ rule overview:
         "logs/overview.log",
     benchmark:
         "benchmarks/overview.tsv"
+    retries: resources.RETRIES
+    group:
+        on_cluster("summary")
     conda:
         JOBS.environment
+    resources:
+        mem_mb=resources.summary_memory_mb,
+        runtime=resources.minutes,
     params:
         command=JOBS.command("overview", JOBS.whole_run),
     shell:
@@ -82,8 +99,14 @@ rule report:
         "logs/report.log",
     benchmark:
         "benchmarks/report.tsv"
+    retries: resources.RETRIES
+    group:
+        on_cluster("summary")
     conda:
         JOBS.environment
+    resources:
+        mem_mb=resources.summary_memory_mb,
+        runtime=resources.minutes,
     params:
         command=JOBS.command("report", JOBS.whole_run),
     shell:

@@ -1,6 +1,7 @@
 """Running Snakemake for a plan, and showing only what a user needs of its output."""
 
 import json
+import os
 import re
 import signal
 import subprocess
@@ -12,6 +13,7 @@ from tempfile import NamedTemporaryFile
 import psutil
 from tqdm import tqdm
 
+from scnormbench import caches
 from scnormbench.errors import InputError
 from scnormbench.paths import ROOT
 from scnormbench.pipeline.job import ERROR_PREFIX, NOTE_PREFIX
@@ -19,7 +21,7 @@ from scnormbench.pipeline.launch import INCOMPLETE
 from scnormbench.pipeline.plan import Plan
 
 _PROGRESS = re.compile(r"(\d+) of (\d+) steps \(.*\) done|^total\s+(\d+)$")
-_FAILED_LOG = re.compile(r"log: (\S+) \(check log file")
+_FAILED_LOG = re.compile(r"log: ([^\s,]+)(?:, \S+)* \(check log file")
 TAIL_LINES = 25
 
 
@@ -41,6 +43,7 @@ def run_snakemake(plan: Plan, options: list[str], *, verbose: bool) -> int:
         with subprocess.Popen(
             command,
             cwd=plan.out,
+            env=os.environ | caches.shared_in(plan.out / "work" / "cache"),
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
@@ -93,9 +96,13 @@ def _explain(lines: list[str], log: Path) -> None:
     if any(line.startswith(ERROR_PREFIX) for line in lines):
         return
     job_logs = [log.parents[1] / found[1] for found in map(_FAILED_LOG.search, lines) if found]
-    if job_logs and job_logs[-1].exists():
-        log = job_logs[-1]
+    # A group names the logs of all its jobs, also of those that went well or never started.
+    log = next((file for file in reversed(job_logs) if file.exists() and file.stat().st_size), log)
     tail = log.read_text(encoding="utf-8", errors="replace").splitlines()[-TAIL_LINES:]
+    # What a job on a cluster says does not reach Snakemake's output.
+    if tail and tail[-1].startswith(ERROR_PREFIX):
+        print(tail[-1], file=sys.stderr)
+        return
     print(
         *tail,
         f"{ERROR_PREFIX}the run stopped; the lines above end {log}",

@@ -1,9 +1,14 @@
 """`scnormbench run`."""
 
 import os
+import re
+import shutil
 from argparse import ArgumentParser, Namespace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+
+import psutil
 
 from scnormbench.cli.options import READING, add_reading_options
 from scnormbench.errors import InputError
@@ -17,6 +22,7 @@ CONFIG_KEYS = (
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    parser.epilog = "Anything after -- goes to Snakemake."
     parser.add_argument("path", nargs="?", metavar="PATH", help="your own raw counts")
     parser.add_argument(
         "--config", metavar="FILE", help="a file, or a shipped config such as offline"
@@ -34,7 +40,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--cores", type=int, help="default: all")
     parser.add_argument("--out", metavar="DIR", help="default: results")
     parser.add_argument("--profile", help="slurm, cluster-generic, or a Snakemake profile's folder")
-    parser.add_argument("--dry-run", action="store_true", help="only list the jobs")
+    parser.add_argument(
+        "--resources", metavar="mem_mb=N", help="memory for all jobs at once; default: all"
+    )
+    parser.add_argument("--sdm", choices=["conda"], help="run each job in its conda environment")
+    parser.add_argument(
+        "--dry-run", action="store_true", help="count the jobs; --verbose lists them"
+    )
     parser.add_argument("--verbose", action="store_true", help="show all of Snakemake's output")
     add_reading_options(parser)
     parser.add_argument("--group", metavar="COL", help="the cell column with the groups to compare")
@@ -50,18 +62,46 @@ def run(arguments: Namespace) -> int:
     if arguments.path and arguments.datasets:
         raise InputError("give either PATH or --datasets; a config can define more data sets")
     plan = safe_plan(_config(arguments))
-    options = ["--cores", str(plan.config.get("cores", os.cpu_count()))]
-    if arguments.profile:
-        shipped = ROOT / "workflow" / "profiles" / arguments.profile
-        options += [
-            "--profile",
-            str(shipped if shipped.is_dir() else Path(arguments.profile).absolute()),
-        ]
-    options += ["--dry-run"] * arguments.dry_run
+    options = _snakemake_options(arguments, plan.config.get("cores"))
     status = run_snakemake(plan, options, verbose=arguments.verbose or arguments.dry_run)
     if status in (0, INCOMPLETE) and not arguments.dry_run:
         print_summary(plan.out)
     return status
+
+
+def _snakemake_options(arguments: Namespace, cores: int | None) -> list[str]:
+    options = []
+    if arguments.profile:
+        options += ["--profile", str(_profile(arguments.profile))]
+    # A cluster's nodes are not like this machine, so its profile says how many cores to ask for.
+    if cores or not arguments.profile:
+        options += ["--cores", str(cores or os.cpu_count())]
+    if arguments.resources:
+        if not re.fullmatch(r"mem_mb=[1-9][0-9]*", arguments.resources):
+            raise InputError(
+                f"--resources takes megabytes, as in mem_mb=8000, not {arguments.resources}"
+            )
+        options += ["--resources", arguments.resources]
+    elif not arguments.profile:
+        options += ["--resources", f"mem_mb={psutil.virtual_memory().total // 10**6}"]
+    if arguments.sdm:
+        if not shutil.which("conda"):
+            raise InputError("--sdm conda needs conda 24.7.1 or newer on the PATH")
+        options += ["--sdm", arguments.sdm]
+    if arguments.dry_run:
+        options += ["--dry-run"] if arguments.verbose else ["--dry-run", "--quiet", "rules"]
+    return [*options, *arguments.for_snakemake]
+
+
+def _profile(name: str) -> Path:
+    shipped = {folder.name: folder for folder in (ROOT / "workflow" / "profiles").iterdir()}
+    if name not in shipped:
+        if not Path(name).is_dir():
+            raise InputError(f"--profile takes slurm, cluster-generic or a folder, not {name}")
+        return Path(name).absolute()
+    if not find_spec(f"snakemake_executor_plugin_{name.replace('-', '_')}"):
+        raise InputError(f'--profile {name} needs the cluster extra: pip install ".[cluster]"')
+    return shipped[name]
 
 
 def _config(arguments: Namespace) -> dict[str, Any]:

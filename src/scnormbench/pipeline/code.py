@@ -1,6 +1,7 @@
 """Finding the source files that a job depends on, so that editing one reruns it."""
 
 import ast
+import hashlib
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
@@ -17,6 +18,10 @@ def code_of(scripts: Iterable[Path]) -> list[str]:
             found.add(file)
             waiting += _direct_needs(file)
     return sorted(map(str, found))
+
+
+def digest_of(files: Iterable[str]) -> str:
+    return hashlib.sha256(b"".join(Path(file).read_bytes() for file in files)).hexdigest()
 
 
 @cache

@@ -37,7 +37,8 @@ def selected_datasets(config: Config) -> dict[str, Entry]:
 
 class _Finder:
     def __init__(self, config: Config) -> None:
-        self.entries = known_datasets()
+        self.known = known_datasets()
+        self.entries = dict(self.known)
         for name, definition in config.get("dataset_definitions", {}).items():
             replaces = definition.keys() & _OWN_ORIGINS
             self.entries[name] = merge({} if replaces else self.entries.get(name, {}), definition)
@@ -87,11 +88,12 @@ class _Finder:
         if "embedded" in entry:
             return entry
         if "files" in entry or is_accession(name):
-            request = load_catalogue().get(name) or {"file": entry.get("file")}
+            listed = self.known.get(name, {})
+            request = listed if "files" in listed else {"file": entry.get("file")}
             return {"data": "user"} | entry | {"download": {"name": name, "entry": request}}
-        if name in known_datasets():
+        if name in self.known:
             raise InputError(f"data set {name!r} cannot be fetched; put it in a --data-dir folder")
-        raise unknown_name("data set", name, known_datasets().keys() | self.entries.keys() - {name})
+        raise unknown_name("data set", name, self.known.keys() | self.entries.keys() - {name})
 
     def _in_folder(self, name: str) -> Entry:
         places = [self.folder / name, self.folder / f"{name}.h5ad"] if self.folder else []

@@ -12,6 +12,8 @@ BASE_MB, BASE_MINUTES = 1500, 20
 MB_PER_CASE_MB = 6
 # Compressed text is the densest form in which counts arrive.
 MB_PER_RAW_MB = 12
+# Scores are text, and pandas holds each label as an object.
+MB_PER_TABLE_MB = 10
 MB_PER_MINUTE = 10
 MB_PER_THREAD, MOST_THREADS = 100, 8
 
@@ -27,6 +29,13 @@ def confirming_memory_mb(wildcards: Any, input: Any, attempt: int) -> int:
 
 def reading_memory_mb(wildcards: Any, input: Any, attempt: int) -> int:
     return _grown(BASE_MB + MB_PER_RAW_MB * _raw_size(input), attempt)
+
+
+def summary_memory_mb(wildcards: Any, input: Any, attempt: int) -> int:
+    places = [Path(place) for name in ("scores", "tables") for place in input.get(name) or ()]
+    files = [file for place in places for file in (place, *place.glob("*.tsv")) if file.is_file()]
+    megabytes = sum(file.stat().st_size for file in files) / 1e6
+    return _grown(BASE_MB + MB_PER_TABLE_MB * megabytes, attempt)
 
 
 def minutes(wildcards: Any, input: Any, attempt: int) -> int:

@@ -4,17 +4,17 @@ A job's settings are part of its command, so Snakemake reruns exactly the jobs w
 have changed.
 """
 
-import hashlib
 import json
 import shlex
 import sys
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from scnormbench.methods.declaration import find_method
 from scnormbench.paths import PACKAGE, ROOT
-from scnormbench.pipeline.code import code_of
+from scnormbench.pipeline.code import code_of, digest_of
 from scnormbench.pipeline.launch import IMPORT_FOLDER, download_record
 from scnormbench.pipeline.plan import Plan, slug
 from scnormbench.pipeline.resources import RETRIES
@@ -39,25 +39,22 @@ class Wiring:
     def command(
         self, rule: str, settings: Callable[[Wildcards], Settings]
     ) -> Callable[[Wildcards], str]:
+        start = shlex.join(["env", *ONE_BLAS_THREAD, *KEEP_FREED_MEMORY])
+        script = str(_script(rule))
+
         def line(wildcards: Wildcards) -> str:
-            # -P keeps the script's folder off the import path.
-            start = [
-                "env",
-                *ONE_BLAS_THREAD,
-                *KEEP_FREED_MEMORY,
-                *self._python(rule, wildcards),
-                "-P",
-            ]
             # Sorted, as the order of a config's keys depends on how it was put together.
             argument = json.dumps(settings(wildcards), sort_keys=True)
-            return shlex.join([*start, str(_script(rule)), argument])
+            # -P keeps the script's folder off the import path.
+            return f"{start} {shlex.join([*self._python(rule, wildcards), '-P', script, argument])}"
 
         return line
 
     def _python(self, rule: str, wildcards: Wildcards) -> list[str]:
         """A method's own environment need not hold this package, so the job starts outside it."""
-        is_foreign = rule == "normalize" and self.method_environment(wildcards) != self.environment
-        if self.uses_conda and not is_foreign:
+        if self.uses_conda and (
+            rule != "normalize" or self.method_environment(wildcards) == self.environment
+        ):
             return [f"PYTHONPATH={self.plan.out / IMPORT_FOLDER}", "python"]
         return [sys.executable]
 
@@ -66,14 +63,14 @@ class Wiring:
         return code_of([_script(rule), *more, *modules])
 
     def digest(self, code: Callable[[Wildcards], list[str]]) -> Callable[[Wildcards], str]:
-        """A pair's code as one parameter. As inputs of thousands of jobs, it slows the planning."""
-        known: dict[tuple[str, ...], str] = {}
+        """A job's code as one parameter. As inputs of thousands of jobs, it slows the planning."""
+        known: dict[tuple[str | None, ...], str] = {}
 
         def of(wildcards: Wildcards) -> str:
-            key = wildcards.method, *self.plan.datasets[wildcards.dataset].suites
+            dataset = self.plan.datasets[wildcards.dataset]
+            key = wildcards.get("method"), dataset.entry.get("simulator"), *dataset.suites
             if key not in known:
-                contents = (Path(file).read_bytes() for file in code(wildcards))
-                known[key] = hashlib.sha256(b"".join(contents)).hexdigest()
+                known[key] = digest_of(code(wildcards))
             return known[key]
 
         return of
@@ -111,15 +108,11 @@ class Wiring:
         figures += ["figures/across_papers.png", *self.paper_figures(".png", ".pdf", ".tsv")]
         return ["summary.txt", *tables, "figures/overview.png", *figures, *self.advice()]
 
-    def fetch_code(self) -> list[str]:
-        return self.code("fetch")
+    def fetch_digest(self) -> str:
+        return digest_of(self.code("fetch"))
 
     def download(self, wildcards: Wildcards) -> Settings:
-        requests = (dataset.entry.get("download") for dataset in self.plan.datasets.values())
-        request = next(
-            each for each in requests if each and slug(each["name"]) == wildcards.dataset
-        )
-        return request | self._dispensable
+        return self._requests[wildcards.dataset] | self._dispensable
 
     def raw_inputs(self, wildcards: Wildcards) -> list[str]:
         entry = self.plan.datasets[wildcards.dataset].entry
@@ -169,8 +162,10 @@ class Wiring:
 
     def method_environment(self, wildcards: Wildcards) -> str:
         declaration = self.plan.methods[wildcards.method].declaration
+        if not declaration.environment:
+            return self.environment
         base = ROOT if declaration.is_built_in else declaration.script.parent
-        return str(base / declaration.environment) if declaration.environment else self.environment
+        return str(base / declaration.environment)
 
     def normalize(self, wildcards: Wildcards) -> Settings:
         method = self.plan.methods[wildcards.method]
@@ -222,6 +217,11 @@ class Wiring:
 
     def figure(self, suite: str) -> Callable[[Wildcards], Settings]:
         return lambda wildcards: self.whole_run(wildcards) | {"name": suite}
+
+    @cached_property
+    def _requests(self) -> dict[str, Settings]:
+        requests = (dataset.entry.get("download") for dataset in self.plan.datasets.values())
+        return {slug(request["name"]): request for request in requests if request}
 
     @property
     def _dispensable(self) -> Settings:

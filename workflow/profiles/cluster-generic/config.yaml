@@ -1,17 +1,12 @@
 # Needs the `cluster` extra. Copy this folder and put your scheduler's commands in place of
-# Slurm's. See docs/cluster.md.
+# Slurm's, here and in status.sh. See docs/cluster.md.
 executor: cluster-generic
 cluster-generic-submit-cmd: >-
   sbatch --parsable --cpus-per-task {threads} --mem {resources.mem_mb} --time {resources.runtime}
   --output logs/cluster-%j.log
+cluster-generic-status-cmd: status.sh
 cluster-generic-cancel-cmd: scancel
 jobs: 100
+# The most that one submission asks for.
+cores: 8
 latency-wait: 60
-default-resources:
-  mem_mb: 4000
-  runtime: 30
-groups:
-  counts: prepare
-  design: prepare
-  normalize: method
-  score: method
