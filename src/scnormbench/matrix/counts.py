@@ -10,7 +10,8 @@ from anndata.abc import CSRDataset
 from scipy import sparse
 
 from scnormbench.arrays import ALL, Floats, Selection
-from scnormbench.matrix.streamed import FileRows, Scaled, at_entries, settled, with_values
+from scnormbench.matrix.on_disk import FileRows
+from scnormbench.matrix.streamed import Scaled, at_entries, settled, with_values
 from scnormbench.matrix.validation import check_counts_in_blocks
 from scnormbench.matrix.values import Stored, Values
 

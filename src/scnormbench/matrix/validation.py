@@ -12,7 +12,7 @@ from scipy import sparse
 
 from scnormbench.arrays import Floats, Ints
 from scnormbench.errors import InputError
-from scnormbench.matrix.streamed import FileRows
+from scnormbench.matrix.on_disk import FileRows
 
 BLOCK = 4_000_000
 SAMPLED_CELLS = 40

@@ -10,7 +10,7 @@ import pandas as pd
 from anndata import AnnData
 
 from scnormbench.matrix.counts import Counts
-from scnormbench.matrix.streamed import FileRows
+from scnormbench.matrix.on_disk import FileRows
 from scnormbench.matrix.values import Stored, Values
 from scnormbench.methods.result import Normalized
 from scnormbench.paths import atomic_output

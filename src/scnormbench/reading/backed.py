@@ -7,7 +7,7 @@ import h5py
 from anndata import AnnData
 from scipy import sparse
 
-from scnormbench.matrix.streamed import FileRows
+from scnormbench.matrix.on_disk import FileRows
 from scnormbench.matrix.validation import check_counts_in_blocks
 from scnormbench.reading.features import tidy
 from scnormbench.reading.formats import announce, with_cell_table
