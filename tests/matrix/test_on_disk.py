@@ -1,4 +1,5 @@
 import anndata
+import h5py
 import numpy as np
 import pandas as pd
 import pytest
@@ -127,3 +128,38 @@ def test_other_layouts_and_views_are_read_whole(layout, backed):
     data = backed(data)
     np.testing.assert_allclose(snb.normalize(data, "pflog").values.block(), expected)
     np.testing.assert_allclose(snb.normalize(data[:30], "pflog").values.block(), of_view)
+
+
+@pytest.mark.parametrize(
+    ("part", "spoil", "message"),
+    [
+        ("indptr", lambda pointers: pointers[:-3], "damaged"),
+        ("indptr", lambda pointers: pointers[::-1], "damaged"),
+        ("data", lambda values: values[:-3], "damaged"),
+        ("data", lambda values: values + 1j, "complex"),
+        ("shape", lambda shape: shape - [10, 0], "damaged"),
+        ("shape", lambda shape: shape + 10 * np.arange(2), "damaged"),
+    ],
+)
+@pytest.mark.parametrize("in_memory", [True, False])
+def test_a_damaged_file_is_refused_at_any_size(
+    part, spoil, message, in_memory, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("scnormbench.reading.backed.LOADED_ENTRIES", 10)
+    toy_counts().write_h5ad(tmp_path / "large.h5ad")
+    with h5py.File(tmp_path / "large.h5ad", "r+") as file:
+        parts = file["X"].attrs if part == "shape" else file["X"]
+        spoilt = spoil(parts[part][:])
+        del parts[part]
+        parts[part] = spoilt
+    with pytest.raises(snb.InputError, match=message):
+        snb.read_counts(tmp_path / "large.h5ad", in_memory=in_memory)
+
+
+def test_estimated_counts_on_disk_are_announced(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr("scnormbench.reading.backed.LOADED_ENTRIES", 10)
+    data = with_empty_cell_and_gene()
+    data.X.data[::7] += 0.37
+    data.write_h5ad(tmp_path / "large.h5ad")
+    assert snb.read_counts(tmp_path / "large.h5ad").isbacked
+    assert "estimated counts" in caplog.text

@@ -38,7 +38,7 @@ class Counts:
         source: Stored | FileRows
         if stays_on_disk(data):
             source = FileRows.of(data.X.group)
-            totals, detected = check_counts_in_blocks(source, str(data.filename))
+            totals, detected, _ = check_counts_in_blocks(source, data.shape, str(data.filename))
         else:
             matrix = sparse.csr_matrix(held_matrix(data), dtype=np.float64, copy=True)
             matrix.sum_duplicates()

@@ -6,6 +6,7 @@ between genes. They are refused where they bear the mark of a normalization.
 
 from collections import Counter
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -30,6 +31,14 @@ _INVERSES: dict[str, Callable[[Floats], Floats]] = {
 }
 
 
+class Survey(NamedTuple):
+    """Each cell's total and number of genes, and whether all values are whole."""
+
+    totals: Floats
+    detected: Floats
+    is_whole: bool
+
+
 def check_counts(matrix: sparse.csr_matrix, source: str) -> None:
     """Raise `InputError` unless the cells × genes matrix holds raw or estimated counts."""
     _check_range(matrix.data, source)
@@ -37,8 +46,9 @@ def check_counts(matrix: sparse.csr_matrix, source: str) -> None:
         _check_kind(matrix, is_whole(matrix.data), source)
 
 
-def check_counts_in_blocks(matrix: FileRows, source: str) -> tuple[Floats, Floats]:
-    """As `check_counts`. The same pass gives each cell's total and number of genes."""
+def check_counts_in_blocks(matrix: FileRows, shape: tuple[int, int], source: str) -> Survey:
+    """As `check_counts`, in one pass. `shape` is that of the file's cell and gene tables."""
+    _check_layout(matrix, shape, source)
     totals, detected = np.empty((2, matrix.shape[0]))
     whole, ones = True, np.ones(matrix.shape[1])
     try:
@@ -52,12 +62,26 @@ def check_counts_in_blocks(matrix: FileRows, source: str) -> tuple[Floats, Float
         raise InputError(f"{source} is damaged: {error}") from error
     if detected.any():
         _check_kind(matrix.take(_evenly(np.flatnonzero(detected))).whole(), whole, source)
-    return totals, detected
+    return Survey(totals, detected, whole)
+
+
+def _check_layout(matrix: FileRows, shape: tuple[int, int], source: str) -> None:
+    """What no single block shows."""
+    pointers, data = matrix.pointers, matrix.group["data"]
+    _check_type(data.dtype, source)
+    if matrix.shape != shape or len(pointers) != shape[0] + 1:
+        raise InputError(f"{source} is damaged: its shape does not fit the cells and genes")
+    if pointers[0] != 0 or (np.diff(pointers) < 0).any() or pointers[-1] > len(data):
+        raise InputError(f"{source} is damaged: its row pointers do not fit its values")
+
+
+def _check_type(dtype: np.dtype, source: str) -> None:
+    if dtype.kind not in "biuf":
+        raise InputError(f"{source} holds {dtype} values; raw counts are needed")
 
 
 def _check_range(data: Floats, source: str) -> None:
-    if data.dtype.kind not in "biuf":
-        raise InputError(f"{source} holds {data.dtype} values; raw counts are needed")
+    _check_type(data.dtype, source)
     low, high = data.min(initial=0), data.max(initial=0)
     if not (np.isfinite(low) and np.isfinite(high)):
         raise InputError(f"{source} has missing or infinite values (NaN); raw counts are needed")

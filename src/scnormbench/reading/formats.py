@@ -18,6 +18,7 @@ from scnormbench.reading.parsed import Options, Parsed
 from scnormbench.reading.streams import content_kind, decompress, is_compressed, reading, unpack
 
 log = logging.getLogger("scnormbench")
+ESTIMATES_NOTE = "the values have fractions and were taken as estimated counts"
 
 
 def read_path(path: Path, options: Options, cells: Path | None = None) -> Parsed:
@@ -88,7 +89,7 @@ def read_source(source: Source, options: Options) -> Parsed:
     parsed = tidy(parsed, path, keep_spikes=options.keep_spikes or parsed.is_curated)
     check_counts(parsed.matrix, str(path))
     if not is_whole(parsed.matrix.data):
-        parsed.notes.append("the values have fractions and were taken as estimated counts")
+        parsed.notes.append(ESTIMATES_NOTE)
     return parsed
 
 
