@@ -163,3 +163,32 @@ def test_estimated_counts_on_disk_are_announced(tmp_path, monkeypatch, caplog):
     data.write_h5ad(tmp_path / "large.h5ad")
     assert snb.read_counts(tmp_path / "large.h5ad").isbacked
     assert "estimated counts" in caplog.text
+
+
+SELECTIONS = {
+    "masks": (np.arange(120) % 3 > 0, np.arange(300) % 2 > 0),
+    "repeats": (np.arange(130) % 120, np.arange(600) % 300),
+    "no cell": (np.arange(0), np.arange(300)),
+    "no gene": (np.arange(120), np.arange(0)),
+    "only empty ones": (np.array([7]), np.array([11])),
+}
+
+
+@pytest.mark.parametrize("method", ["log1p_pf", "pflog", "normalisr", "pearson_residuals"])
+@pytest.mark.parametrize("on_disk", [True, False])
+def test_every_selection_equals_that_of_the_dense_matrix(method, on_disk, backed):
+    data = with_empty_cell_and_gene()
+    dense = snb.normalize(data, method).values.block()
+    whole = snb.normalize(backed(data) if on_disk else data, method).values
+    for name, (cells, genes) in SELECTIONS.items():
+        part, expected = whole.take(cells, genes), dense[cells][:, genes]
+        left, right = (np.ones((length, 2)) for length in expected.shape)
+        pairs = [
+            (part.loaded().block(), expected),
+            (part.times(right), expected @ right),
+            (part.transposed_times(left), expected.T @ left),
+            (part.moments(left)[1], (expected**2).sum(axis=0)),
+            *((block, expected[:, span]) for span, block in part.gene_blocks()),
+        ]
+        for ours, wanted in pairs:
+            np.testing.assert_allclose(ours, wanted, atol=1e-8, err_msg=name, strict=True)

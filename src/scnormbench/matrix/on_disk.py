@@ -62,7 +62,8 @@ class FileRows(Streamed):
 
     def whole(self) -> sparse.csr_matrix:
         # Stacking the blocks would need twice the memory. Room that stays unused takes none.
-        room = min(self.on_disk, self.shape[0] * self.shape[1])
+        most_repeats = int(np.bincount(self.genes).max(initial=0))
+        room = min(self.on_disk * most_repeats, self.shape[0] * self.shape[1])
         data, indices = np.empty(room), np.empty(room, np.int32)
         pointers = np.zeros(self.shape[0] + 1, np.int64)
         for span, block in self.row_blocks():

@@ -20,7 +20,10 @@ class Streamed(Values):
         return self.take(cells, genes).whole().toarray()  # type: ignore[union-attr]
 
     def times(self, right: Floats) -> Floats:
-        return np.concatenate([block @ right for _, block in self.row_blocks()])
+        product = np.empty((self.shape[0], *right.shape[1:]))
+        for span, block in self.row_blocks():
+            product[span] = block @ right
+        return product
 
     def transposed_times(self, left: Floats) -> Floats:
         products = (block.T @ left[span] for span, block in self.row_blocks())

@@ -49,7 +49,8 @@ class Values(ABC):
             for span in spans(number, self.shape[0]):
                 yield span, self.block(ALL, span if genes is None else genes[span])
             return
-        for batch in spans(number, min(self.shape[0], self.on_disk // number), BATCH_ENTRIES):
+        per_gene = min(self.shape[0], self.on_disk // max(1, number))
+        for batch in spans(number, per_gene, BATCH_ENTRIES):
             part = self.take(ALL, batch if genes is None else genes[batch]).loaded()
             for span, block in part.gene_blocks():
                 yield slice(batch.start + span.start, batch.start + span.stop), block
@@ -60,11 +61,17 @@ class Values(ABC):
 
     def times(self, right: Floats) -> Floats:
         """The product with a genes × k matrix."""
-        return np.concatenate([block @ right for _, block in self.cell_blocks()])
+        product = np.empty((self.shape[0], *right.shape[1:]))
+        for span, block in self.cell_blocks():
+            product[span] = block @ right
+        return product
 
     def transposed_times(self, left: Floats) -> Floats:
         """The product of the transpose with a cells × k matrix."""
-        return np.concatenate([block.T @ left for _, block in self.gene_blocks()])
+        product = np.empty((self.shape[1], *left.shape[1:]))
+        for span, block in self.gene_blocks():
+            product[span] = block.T @ left
+        return product
 
     def moments(self, left: Floats) -> tuple[Floats, Floats]:
         """`transposed_times(left)` and each gene's sum of squares: all that a regression needs."""

@@ -25,7 +25,7 @@ class Powers:
     """`exp(outer(log_weights, power))`, for powers from 0 to 1, as `by_cell @ by_gene.T`."""
 
     def __init__(self, log_weights: Floats, power: Floats) -> None:
-        pieces = max(1, int(np.ceil(np.abs(log_weights).max() / REACH)))
+        pieces = max(1, int(np.ceil(np.abs(log_weights).max(initial=0) / REACH)))
         piece = np.minimum((power * pieces).astype(int), pieces - 1)
         nodes = chebpts1(NODES)
         known, wanted = (
@@ -33,7 +33,7 @@ class Powers:
         )
         by_piece = np.zeros((len(power), pieces, NODES))
         by_piece[np.arange(len(power)), piece] = np.linalg.solve(known.T, wanted.T).T
-        self.by_gene = by_piece.reshape(len(power), -1)
+        self.by_gene = by_piece.reshape(len(power), pieces * NODES)
         powers = (np.arange(pieces)[:, None] + (nodes + 1) / 2).ravel() / pieces
         self.by_cell = np.exp(np.outer(powers, log_weights)).T
 
@@ -43,8 +43,8 @@ class Powers:
 
     def gene_products(self, other: Floats, design: Floats, terms: Floats) -> Floats:
         """For each gene, `other.T @ design @ terms` under its own weights."""
-        spread = (self.by_gene[:, :, None] * terms[:, None, :]).reshape(len(terms), -1)
-        return spread @ np.concatenate(self.products(design, other))
+        spread = self.by_gene[:, :, None] * terms[:, None, :]
+        return np.tensordot(spread, self.products(design, other), 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,17 +84,18 @@ class WeightedResiduals(Entrywise):
         return block
 
     def times(self, right: Floats) -> Floats:
-        columns = right.reshape(len(right), -1)
+        columns = np.column_stack([right])
         product = self.base.times(columns)
         for weights, share in zip(self._powers.by_cell.T, self._powers.by_gene.T, strict=True):
             fitted = self.design @ (self.coefficients.T @ (share[:, None] * columns))
             product += weights[:, None] * fitted
-        return product.reshape(-1, *right.shape[1:])
+        return product.reshape(len(product), *right.shape[1:])
 
     def transposed_times(self, left: Floats) -> Floats:
-        columns = left.reshape(len(left), -1)
+        columns = np.column_stack([left])
         fitted = self._powers.gene_products(columns, self.design, self.coefficients)
-        return (self.base.transposed_times(columns) + fitted).reshape(-1, *left.shape[1:])
+        product = self.base.transposed_times(columns) + fitted
+        return product.reshape(len(product), *left.shape[1:])
 
     def moments(self, left: Floats) -> tuple[Floats, Floats]:
         products, crossed = np.zeros((self.shape[1], left.shape[1])), 0 * self.coefficients
