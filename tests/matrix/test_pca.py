@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy import sparse
 from sklearn.decomposition import PCA
 from support import toy_counts
 
@@ -19,3 +20,13 @@ def test_matches_scikit_learn(shape, method, large, monkeypatch):
     expected = PCA(3, svd_solver="full").fit(matrix.block())
     np.testing.assert_allclose(np.abs(ours.loadings.T), np.abs(expected.components_), atol=1e-5)
     np.testing.assert_allclose(ours.variance_shares, expected.explained_variance_ratio_, rtol=1e-6)
+
+
+@pytest.mark.parametrize("level", [0, 0.1])
+@pytest.mark.parametrize("lowered", [(), ("DIRECT_SIDE",), ("DENSE_ENTRIES",)])
+def test_equal_cells_have_no_component(level, lowered, monkeypatch):
+    for limit in lowered:
+        monkeypatch.setattr(pca, limit, 0)
+    same = sparse.csr_matrix(np.tile(level * np.arange(40.0), (30, 1)))
+    found = pca.principal_components(values.Stored(same), 3)
+    assert (found.scores.shape, found.loadings.shape) == ((30, 0), (40, 0))

@@ -14,6 +14,8 @@ DENSE_ENTRIES = 50_000_000
 DIRECT_SIDE = 1_500
 # SciPy squares this, so the iteration stops at a relative residual of 1e-6.
 TOLERANCE = 1e-3
+# A sum of squares below this share of another is rounding.
+ROUNDING = 1e-20
 
 
 @dataclass(frozen=True)
@@ -29,12 +31,16 @@ def principal_components(values: Values, number: int) -> Components:
     number = max(1, min(number, min(values.shape) - 1))
     mean = np.full((n_cells, 1), n_cells**-0.5)
     if np.prod(values.shape) <= DENSE_ENTRIES:
-        centred: Values = Stored(project_out(values, mean).whole())
+        shifted = project_out(values, mean)
+        centred: Values = Stored(shifted.whole())
         total = centred.moments(mean)[1].sum()
     else:
         sums, squares = values.moments(mean)
-        centred = Shifted(values.for_products().loaded(), mean, -sums)
-        total = squares.sum() - (sums**2).sum()
+        shifted = Shifted(values, mean, -sums)
+        centred = shifted.for_products().loaded()
+        total = shifted.mend_cancelled(squares - sums[:, 0] ** 2, squares).sum()
+    if total <= ROUNDING * (shifted.gene_terms**2).sum():
+        return Components(np.empty((n_cells, 0)), np.empty((values.shape[1], 0)), np.empty(0))
     if isinstance(centred, Stored) and min(values.shape) <= DIRECT_SIDE:
         loadings = _direct_loadings(centred.matrix, number)
     else:
@@ -45,7 +51,7 @@ def principal_components(values: Values, number: int) -> Components:
     scores = centred.times(loadings)
     variances = (scores**2).sum(axis=0)
     order = np.argsort(-variances)
-    order = order[variances[order] > 1e-20 * variances.max(initial=0)]
+    order = order[variances[order] > ROUNDING * variances.max(initial=0)]
     return Components(scores[:, order], loadings[:, order], variances[order] / total)
 
 
