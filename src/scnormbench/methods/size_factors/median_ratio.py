@@ -4,7 +4,8 @@ import numpy as np
 from scipy import sparse
 
 from scnormbench.arrays import Floats
-from scnormbench.methods.size_factors.rows import require_a_gene, row_medians, with_values
+from scnormbench.matrix.streamed import with_values
+from scnormbench.methods.size_factors.rows import require_a_gene, row_medians
 
 
 def median_ratios(matrix: sparse.csr_matrix) -> Floats:

@@ -9,11 +9,6 @@ from scnormbench.arrays import Floats, Ints
 from scnormbench.errors import NotApplicable
 
 
-def with_values(matrix: sparse.csr_matrix, values: Floats) -> sparse.csr_matrix:
-    """The same pattern with other values. Zeros among them stay stored."""
-    return type(matrix)((values, matrix.indices, matrix.indptr), matrix.shape)
-
-
 def detecting_cells(matrix: sparse.csr_matrix) -> Ints:
     """For each gene, the number of cells with a count."""
     return np.bincount(matrix.indices, minlength=matrix.shape[1])

@@ -6,6 +6,7 @@ from scipy import sparse
 from scnormbench.arrays import Floats, Ints
 from scnormbench.errors import NotApplicable
 from scnormbench.matrix.counts import Counts
+from scnormbench.matrix.streamed import with_values
 from scnormbench.methods.size_factors.bandwidths import sheather_jones
 from scnormbench.methods.size_factors.groups import dealt, mean_log_values, members
 from scnormbench.methods.size_factors.rows import (
@@ -14,7 +15,6 @@ from scnormbench.methods.size_factors.rows import (
     row_medians,
     sorted_quantile,
     sorted_within_rows,
-    with_values,
 )
 from scnormbench.methods.size_factors.smoother import (
     first_component,

@@ -6,13 +6,14 @@ from scipy import sparse
 from scnormbench.arrays import Floats, Ints
 from scnormbench.errors import MethodFailed, NotApplicable
 from scnormbench.matrix.counts import Counts
+from scnormbench.matrix.streamed import with_values
 from scnormbench.matrix.values import Stored
 from scnormbench.methods.result import Normalized
 from scnormbench.methods.size_factors.bandwidths import rule_of_thumb
 from scnormbench.methods.size_factors.groups import members
 from scnormbench.methods.size_factors.medoids import clara
 from scnormbench.methods.size_factors.quantile_regression import median_slopes, quantile_fits
-from scnormbench.methods.size_factors.rows import detecting_cells, row_medians, with_values
+from scnormbench.methods.size_factors.rows import detecting_cells, row_medians
 
 MIN_CELLS = 10
 MIN_GROUP = 100

@@ -11,8 +11,8 @@ from numba import njit
 from scipy import sparse
 
 from scnormbench.arrays import Floats, Ints
+from scnormbench.matrix.streamed import with_values
 from scnormbench.methods.size_factors.bandwidths import BandwidthRule
-from scnormbench.methods.size_factors.rows import with_values
 from scnormbench.methods.size_factors.threads import in_threads
 
 # These reproduce the kernel within 1e-6 for cutoffs up to 2.
