@@ -7,9 +7,7 @@ import pandas as pd
 
 from scnormbench.arrays import Bools
 from scnormbench.errors import InputError
-
-SYMBOL_COLUMNS = ("symbol", "gene_symbols", "feature_name")
-NAME_COLUMNS = (*SYMBOL_COLUMNS, "gene_ids", "ensembl")
+from scnormbench.matrix.gene_names import NAME_COLUMNS
 
 
 def read_text_table(path: str, columns: Iterable[str] = (), *, header: bool = True) -> pd.DataFrame:
@@ -34,7 +32,3 @@ def listed_genes(path: str, var: pd.DataFrame) -> Bools:
 def gene_names(var: pd.DataFrame) -> list[pd.Index]:
     """Each way in which the data set names its genes."""
     return [var.index, *(pd.Index(var[name].astype(str)) for name in NAME_COLUMNS if name in var)]
-
-
-def display_names(var: pd.DataFrame) -> list[str]:
-    return list(map(str, next((var[name] for name in SYMBOL_COLUMNS if name in var), var.index)))

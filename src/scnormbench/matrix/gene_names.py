@@ -8,7 +8,7 @@ import pandas as pd
 from scnormbench.arrays import Ints
 
 SYMBOL_COLUMNS = ("symbol", "gene_symbols", "feature_name")
-ID_COLUMNS = ("gene_ids", "ensembl")
+NAME_COLUMNS = (*SYMBOL_COLUMNS, "gene_ids", "ensembl")
 _ENSEMBL_VERSION = r"^(ENS[A-Z]*G\d+)\.\d+$"
 
 
@@ -23,7 +23,7 @@ def symbols(var: pd.DataFrame) -> pd.Index:
 
 def find_genes(var: pd.DataFrame, names: Iterable[str]) -> Ints:
     """The position of each name among the genes' names, symbols or identifiers, or -1."""
-    columns = [var[name] for name in (*SYMBOL_COLUMNS, *ID_COLUMNS) if name in var]
+    columns = [var[name] for name in NAME_COLUMNS if name in var]
     known = _unversioned(name for column in (var.index, *columns) for name in column)
     positions = np.tile(np.arange(len(var)), len(columns) + 1)
     usable = ~known.duplicated() & (known != "")

@@ -15,10 +15,9 @@ from scnormbench.datasets.prepare import DEPTH_COLUMN
 from scnormbench.designs.case import Case
 from scnormbench.errors import NotApplicable
 from scnormbench.matrix.counts import Counts, stays_on_disk
+from scnormbench.matrix.gene_names import NAME_COLUMNS
 from scnormbench.methods.storage import write_anndata
 
-# Names and identifiers only: any other gene column might hold a truth.
-GENE_COLUMNS = ("symbol", "gene_symbols", "gene_ids", "ensembl", "feature_name")
 SMALL_BYTES = 16_000_000
 KEPT_CASES = 12
 
@@ -61,7 +60,8 @@ class CaseWriter:
         if case.name not in self._checksums:
             self._checksums[case.name] = checksum
             obs, var = case.counts.obs, case.counts.var
-            visible = AnnData(matrix, obs=obs.filter(self._columns), var=var.filter(GENE_COLUMNS))
+            # Any gene column but a name might hold a truth.
+            visible = AnnData(matrix, obs=obs.filter(self._columns), var=var.filter(NAME_COLUMNS))
             write_anndata(visible, self._folder / "counts" / f"{case.name}.h5ad")
         elif self._checksums[case.name] != checksum:
             raise ValueError(f"two different cases are both named {case.name}")

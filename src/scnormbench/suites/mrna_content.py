@@ -11,9 +11,10 @@ from scnormbench.arrays import Bools, Floats
 from scnormbench.datasets.selection import label_text
 from scnormbench.designs import known_factors
 from scnormbench.designs.case import Case, genes_to_score
-from scnormbench.designs.gene_tables import display_names, listed_genes
+from scnormbench.designs.gene_tables import listed_genes
 from scnormbench.designs.source import Source
 from scnormbench.errors import InputError, NotApplicable
+from scnormbench.matrix.gene_names import symbols
 from scnormbench.plotting.content_figure import draw
 from scnormbench.scoring.calls import FDR, Contrast
 from scnormbench.scoring.controls import log_normalized
@@ -142,7 +143,7 @@ def _describe_factors(outcome: Outcome, tally: Tally, strata: dict[str, Bools]) 
         if "instability" in result.cell_info and stratum != POOLED:
             tally.add("instability", result.cell_info["instability"][cells], stratum)
     if "chosen" in result.gene_info:
-        for name in sorted(set(display_names(result.counts.var[result.gene_info["chosen"]]))):
+        for name in sorted(set(symbols(result.counts.var[result.gene_info["chosen"]]).astype(str))):
             tally.add("reference_gene", 1, f"gene:{name}")
 
 

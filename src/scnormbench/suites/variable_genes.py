@@ -11,13 +11,13 @@ from anndata import AnnData
 
 from scnormbench.arrays import Bools, Floats, Ints
 from scnormbench.designs.case import Case, detection_rates
-from scnormbench.designs.gene_tables import display_names
 from scnormbench.designs.motifs import motif_links
 from scnormbench.designs.shared import one_type_counts
 from scnormbench.designs.source import Source
 from scnormbench.designs.subsets import at_most, without_empty
 from scnormbench.errors import InputError, NotApplicable
 from scnormbench.matrix.counts import Counts, row_sums
+from scnormbench.matrix.gene_names import symbols
 from scnormbench.methods.result import Normalized
 from scnormbench.plotting.variable_figure import draw
 from scnormbench.scoring.controls import known_log_values
@@ -67,7 +67,7 @@ def observed(source: Source, settings: Settings) -> Iterator[Case]:
     genes = _eligible(source.data, settings)
     case, var = Case.of("observed", source.data, genes), source.data.var.iloc[genes]
     truth = case.truth
-    truth.var["name"] = display_names(var)
+    truth.var["name"] = symbols(var).astype(str)
     truth.uns["top"] = min(settings.top_genes, len(genes) // 2)
     if settings.peaks_file:
         motifs = motif_links(settings.peaks_file, settings.motifs_file, var, settings.top_motifs)
