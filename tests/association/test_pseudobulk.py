@@ -6,7 +6,7 @@ from scipy import sparse
 from support import material, real_counts
 
 import scnormbench as snb
-from scnormbench.association.pseudobulk import bulk_test, sum_by_sample
+from scnormbench.association.pseudobulk import bulk_test, summing_matrix
 
 DONORS = np.repeat(np.arange(8), 30)
 
@@ -34,7 +34,7 @@ def test_the_ageing_lung_matches_edger():
 
 
 def test_sums_follow_the_sorted_labels():
-    sums = sum_by_sample(sparse.csr_matrix([[1, 0], [2, 3], [4, 5]]), np.array([7, 2, 7]))
+    sums = summing_matrix(np.array([7, 2, 7])) @ sparse.csr_matrix([[1, 0], [2, 3], [4, 5]])
     assert sums.toarray().tolist() == [[2, 3], [5, 5]]
 
 

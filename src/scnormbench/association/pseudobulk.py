@@ -10,6 +10,7 @@ from scnormbench.association.edger.quasi_likelihood import quasi_likelihood_test
 from scnormbench.association.multiplicity import benjamini_hochberg
 from scnormbench.errors import NotApplicable
 from scnormbench.matrix.counts import row_sums
+from scnormbench.matrix.streamed import at_entries
 
 # The defaults of edgeR's filterByExpr.
 COUNT_IN_MEDIAN_LIBRARY = 10
@@ -24,18 +25,13 @@ def summing_matrix(samples: Ints) -> sparse.csr_matrix:
     return sparse.csr_matrix((np.ones(len(rows)), (rows, np.arange(len(rows)))))
 
 
-def sum_by_sample(counts: sparse.csr_matrix, samples: Ints) -> sparse.csr_matrix:
-    """Samples × genes from cells × genes, in the order of the sorted labels."""
-    return (summing_matrix(samples) @ counts).sorted_indices()
-
-
 def expressed_genes(counts: sparse.csr_matrix, in_case: Bools) -> Bools:
     """Genes with enough counts in as many samples as the smaller group has."""
     needed: float = min(in_case.sum(), (~in_case).sum())
     if needed > LARGE_GROUP:
         needed = LARGE_GROUP + SHARE_OF_LARGE_GROUP * (needed - LARGE_GROUP)
     totals = row_sums(counts)
-    shares = counts.data / np.repeat(totals, np.diff(counts.indptr))
+    shares = counts.data / at_entries(counts, totals)
     is_high = shares * np.median(totals) >= COUNT_IN_MEDIAN_LIBRARY * (1 - 1e-12)
     n_high = np.bincount(counts.indices[is_high], minlength=counts.shape[1])
     return (n_high >= needed - 1e-9) & (row_sums(counts.T) >= TOTAL_COUNT)

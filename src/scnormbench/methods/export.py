@@ -1,4 +1,4 @@
-"""A result together with everything else that the user's file held."""
+"""A result together with the `obsm` and `uns` of the user's file."""
 
 from anndata import AnnData
 
@@ -11,9 +11,9 @@ _ABOUT_THE_OLD_X = ("log1p",)
 def with_annotations(result: Normalized, source: AnnData) -> AnnData:
     data = result.to_anndata()
     kept = source[data.obs_names, data.var_names] if data.shape != source.shape else source
-    for part in ("obsm", "varm", "obsp", "varp", "layers", "uns"):
+    for part in ("obsm", "uns"):
         target = getattr(data, part)
         for name, value in getattr(kept, part).items():
-            if name is not None and name not in target and name not in _ABOUT_THE_OLD_X:
+            if name not in target and name not in _ABOUT_THE_OLD_X:
                 target[name] = value
     return data

@@ -11,7 +11,7 @@ from scnormbench.arrays import Bools, Floats
 from scnormbench.matrix.counts import Counts
 from scnormbench.methods.result import Normalized
 
-CHOSEN, MIDDLE, LARGEST = ROLES = ("chosen", "middle", "largest")
+CHOSEN, MIDDLE, LARGEST = "chosen", "middle", "largest"
 
 
 def reported_sets(result: Normalized) -> dict[str, Bools]:

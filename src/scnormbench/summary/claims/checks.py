@@ -13,7 +13,7 @@ from scnormbench.suites import find_suite
 from scnormbench.summary.claims.evidence import Evidence, Score, Selector, expand
 from scnormbench.summary.standings import duel
 
-HOLDS, PARTLY, FAILS, NOT_RUN = VERDICTS = ("holds", "partly", "fails", "not_run")
+HOLDS, PARTLY, FAILS, NOT_RUN = "holds", "partly", "fails", "not_run"
 # The outcome of a check that only reports a value.
 SHOWN = "shown"
 Check = Mapping[str, Any]
