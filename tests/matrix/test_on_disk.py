@@ -10,6 +10,7 @@ import scnormbench as snb
 from scnormbench.matrix import counts as counts_module
 from scnormbench.matrix import values
 from scnormbench.matrix.counts import Counts
+from scnormbench.matrix.on_disk import FileRows
 from scnormbench.methods.size_factors import pls_fuzzy
 from scnormbench.methods.storage import read_compact, write_compact
 
@@ -192,3 +193,17 @@ def test_every_selection_equals_that_of_the_dense_matrix(method, on_disk, backed
         ]
         for ours, wanted in pairs:
             np.testing.assert_allclose(ours, wanted, atol=1e-8, err_msg=name, strict=True)
+
+
+def test_cells_past_two_billion_values_are_found(tmp_path):
+    counts, skipped = toy_counts(5, 20).X, 2**31 - 10
+    with h5py.File(tmp_path / "huge.h5", "w") as file:
+        file.attrs["shape"] = 6, 20
+        file["indptr"] = np.append(0, skipped + counts.indptr.astype(np.int64))
+        for name in ("data", "indices"):
+            # Chunks that are never written take no room.
+            stored = file.create_dataset(name, (skipped + counts.nnz,), np.int32, chunks=(1024,))
+            stored[skipped:] = getattr(counts, name)
+        rows = FileRows.of(file)
+        assert rows.on_disk == skipped + counts.nnz
+        np.testing.assert_array_equal(rows.block(np.arange(1, 6)), counts.toarray())
