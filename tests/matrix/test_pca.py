@@ -9,7 +9,7 @@ from scnormbench.matrix import pca, values
 
 
 @pytest.mark.parametrize("shape", [(60, 200), (200, 60)])
-@pytest.mark.parametrize("method", ["pflog", "pearson_residuals"])
+@pytest.mark.parametrize("method", ["pflog", "pearson_residuals", "normalisr"])
 @pytest.mark.parametrize("large", [False, True])
 def test_matches_scikit_learn(shape, method, large, monkeypatch):
     if large:

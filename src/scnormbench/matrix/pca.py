@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import eigh
-from scipy.sparse.linalg import LinearOperator, svds
+from scipy.sparse.linalg import eigsh
 
 from scnormbench.arrays import Floats
 from scnormbench.matrix.values import Shifted, Stored, Values, project_out
@@ -12,8 +12,10 @@ from scnormbench.matrix.values import Shifted, Stored, Values, project_out
 # Up to these sizes a dense copy is small, and a direct solver beats an iterative one.
 DENSE_ENTRIES = 50_000_000
 DIRECT_SIDE = 1_500
-# SciPy squares this, so the iteration stops at a relative residual of 1e-6.
-TOLERANCE = 1e-3
+# The iteration stops at this residual, relative to each component's variance.
+TOLERANCE = 1e-5
+# Components of noise have nearly equal variances, and a wide basis tells them apart sooner.
+BASIS_SIZE = 60
 # A sum of squares below this share of another is rounding.
 ROUNDING = 1e-20
 
@@ -44,15 +46,20 @@ def principal_components(values: Values, number: int) -> Components:
     if isinstance(centred, Stored) and min(values.shape) <= DIRECT_SIDE:
         loadings = _direct_loadings(centred.matrix, number)
     else:
-        operator = LinearOperator(
-            centred.shape, centred.times, centred.transposed_times, dtype=np.float64
-        )
-        loadings = svds(operator, k=number, tol=TOLERANCE, rng=np.random.default_rng(0))[2].T
+        loadings = _iterated_loadings(centred, number)
     scores = centred.times(loadings)
     variances = (scores**2).sum(axis=0)
     order = np.argsort(-variances)
     order = order[variances[order] > ROUNDING * variances.max(initial=0)]
     return Components(scores[:, order], loadings[:, order], variances[order] / total)
+
+
+def _iterated_loadings(centred: Values, number: int) -> Floats:
+    from scnormbench.matrix.gram import gram_operator
+
+    start = np.random.default_rng(0).normal(size=centred.shape[1])
+    size = min(len(start), max(BASIS_SIZE, 2 * number + 1))
+    return eigsh(gram_operator(centred), number, ncv=size, tol=TOLERANCE, v0=start)[1]
 
 
 def _direct_loadings(centred: Floats, number: int) -> Floats:

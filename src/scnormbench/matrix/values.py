@@ -103,6 +103,10 @@ class Values(ABC):
         """A form whose products cost no more than the non-zeros, if one comes close enough."""
         return self
 
+    def sparse_and_rest(self) -> tuple[sparse.csr_matrix, "Values"] | None:
+        """Two terms that add up to the values, if one is a sparse matrix in memory."""
+        return None
+
     @property
     def on_disk(self) -> int:
         """The number of values that are read from a file whenever they are needed."""
@@ -165,6 +169,10 @@ class Stored(Values):
     def whole(self) -> Floats | sparse.csr_matrix:
         return self.matrix.copy()
 
+    def sparse_and_rest(self) -> tuple[sparse.csr_matrix, Values] | None:
+        is_sparse = sparse.issparse(self.matrix)
+        return (self.matrix, Stored(sparse.csr_matrix(self.shape))) if is_sparse else None
+
     def take(self, cells: Selection = ALL, genes: Selection = ALL) -> "Stored":
         matrix = self.matrix if is_all(cells, self.shape[0]) else self.matrix[cells]
         return self._with(matrix=matrix if is_all(genes, self.shape[1]) else matrix[:, genes])
@@ -188,6 +196,15 @@ class Entrywise(Values):
         terms |= {name: getattr(self, name)[genes] for name in self.BY_GENE}
         return self._with(base=self.base.take(cells, genes), **terms)
 
+
+@dataclass(frozen=True, eq=False)
+class Added(Entrywise):
+    """`base` plus a matrix of fitted terms."""
+
+    def sparse_and_rest(self) -> tuple[sparse.csr_matrix, Values] | None:
+        parts = self.base.sparse_and_rest()
+        return parts and (parts[0], self._with(base=parts[1]))
+
     def mend_cancelled(self, squares: Floats, terms: Floats) -> Floats:
         """Sums of squares, taken again from the entries where their `terms` nearly cancel."""
         doubtful = np.flatnonzero(squares < CANCELLED * terms)
@@ -198,7 +215,7 @@ class Entrywise(Values):
 
 
 @dataclass(frozen=True, eq=False)
-class Shifted(Entrywise):
+class Shifted(Added):
     """`base + cell_terms @ gene_terms.T`: centring or regression that leaves `base` sparse."""
 
     cell_terms: Floats

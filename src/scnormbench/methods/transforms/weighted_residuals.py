@@ -14,7 +14,7 @@ from scipy import sparse
 from scnormbench.arrays import ALL, Floats, Selection
 from scnormbench.matrix.covariates import RANK_TOLERANCE, orthonormal_basis, residuals
 from scnormbench.matrix.streamed import Mapped, Streamed, at_entries, with_values
-from scnormbench.matrix.values import Entrywise, Stored, gene_squares, spans
+from scnormbench.matrix.values import Added, Stored, gene_squares, spans
 
 # So many nodes interpolate an exponential to 1e-13 while its exponent changes by up to `REACH`.
 NODES = 20
@@ -62,7 +62,7 @@ class Weighted(Mapped):
 
 
 @dataclass(frozen=True, eq=False)
-class WeightedResiduals(Entrywise):
+class WeightedResiduals(Added):
     """`base + weight^power · (design @ coefficients.T)`, where `base` is sparse."""
 
     base: Stored | Streamed
