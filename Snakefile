@@ -14,7 +14,7 @@ gc.set_threshold(100_000)
 configfile: ROOT / "config/config.yaml"
 
 
-PLAN = launch.plan_or_exit(config)
+PLAN = launch.plan_or_exit(config, is_cluster_job=workflow.remote_exec)
 USES_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
 JOBS = Wiring(PLAN, uses_conda=USES_CONDA)
 

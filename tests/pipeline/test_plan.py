@@ -1,3 +1,4 @@
+import os
 from types import SimpleNamespace
 
 import pytest
@@ -6,7 +7,7 @@ from support import REPOSITORY, toy_counts
 
 import scnormbench as snb
 from scnormbench.pipeline.config import merge, read_yaml, shipped
-from scnormbench.pipeline.launch import safe_plan
+from scnormbench.pipeline.launch import plan_or_exit, safe_plan
 from scnormbench.pipeline.wiring import Wiring
 
 CONFIGS = [
@@ -85,6 +86,17 @@ def test_a_methods_numerics_are_an_input_of_its_own_job_only():
     assert not needs(wiring.method_code, "pflog")
     assert not needs(wiring.design_code, "pflog")
     assert not needs(wiring.score_code, "pflog")
+
+
+def test_a_cluster_job_takes_relative_paths_from_where_the_run_started(tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "environ", dict(os.environ))
+    config = shipped("config") | {"out": "out"}
+    (tmp_path / "out").mkdir()
+    monkeypatch.chdir(tmp_path)
+    assert plan_or_exit(config, is_cluster_job=False).out == tmp_path / "out"
+    monkeypatch.chdir("out")
+    assert plan_or_exit(config, is_cluster_job=True).out == tmp_path / "out"
+    assert plan_or_exit(config, is_cluster_job=False).out == tmp_path / "out" / "out"
 
 
 def test_the_conda_environment_has_the_locked_versions():

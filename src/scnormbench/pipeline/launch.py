@@ -5,6 +5,7 @@ import json
 import os
 import sys
 from collections.abc import Mapping
+from contextlib import chdir
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -17,6 +18,7 @@ from scnormbench.reading.api import input_files
 # The exit status of a run that finished without some of its data sets.
 INCOMPLETE = 3
 IMPORT_FOLDER = "work/import"
+_START_VARIABLE = "SCNORMBENCH_STARTED_IN"
 # What a run writes or removes in its output folder.
 _OWN_FOLDERS = ("work", "figures", "logs", "benchmarks")
 _OWN_FILES = (
@@ -54,9 +56,16 @@ def safe_plan(config: Mapping[str, Any]) -> Plan:
     return plan
 
 
-def plan_or_exit(config: Mapping[str, Any]) -> Plan:
+def plan_or_exit(config: Mapping[str, Any], *, is_cluster_job: bool) -> Plan:
+    """Relative paths are taken from where the user started the run.
+
+    A Slurm job starts Snakemake once more, from within the output folder.
+    """
+    if not is_cluster_job or _START_VARIABLE not in os.environ:
+        os.environ[_START_VARIABLE] = str(Path.cwd())
     try:
-        return safe_plan(config)
+        with chdir(os.environ[_START_VARIABLE]):
+            return safe_plan(config)
     except InputError as error:
         _exit(str(error))
 
