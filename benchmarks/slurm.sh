@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
 # Runs the workflow on a throw-away Slurm with one node, cancels a job midway, and compares the
-# scores with a local run's. Arguments go to `scnormbench run`.
+# scores with a local run's. Arguments after the profile go to `scnormbench run`.
 #
-#     benchmarks/slurm.sh slurm --methods normalisr,log1p_cp10k --suites null_de,depth
+#     benchmarks/slurm.sh slurm
+#     OUT=results/check benchmarks/slurm.sh cluster-generic --methods raw,tmm --suites depth
 #
 # Needs root, Debian's slurm-wlm and iproute2, and the `cluster` extra. The daemons live in
 # namespaces of their own, where only loopback exists.
@@ -11,9 +12,10 @@ set -euo pipefail
 if [ -z "${INSIDE_NAMESPACES:-}" ]; then
     INSIDE_NAMESPACES=1 exec unshare --net --uts --mount "$0" "$@"
 fi
-profile=$1
+profile=${1:?give a profile: slurm or cluster-generic}
 shift
 scratch=$(mktemp -d)
+out=${OUT:-$scratch}
 mkdir "$scratch"/{etc,state,spool}
 
 # The executor plugin looks for the configuration in Slurm's default place only.
@@ -32,13 +34,15 @@ StateSaveLocation=$scratch/state
 SlurmctldPidFile=$scratch/controller.pid
 SlurmdSpoolDir=$scratch/spool
 SlurmdPidFile=$scratch/node.pid
+JobCompType=jobcomp/filetxt
+JobCompLoc=$scratch/jobs.log
 MpiDefault=none
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
 SelectType=select/cons_tres
-SelectTypeParameters=CR_CPU
-NodeName=localhost NodeAddr=127.0.0.1 CPUs=$(nproc) RealMemory=16000
+SelectTypeParameters=CR_CPU_Memory
+NodeName=localhost NodeAddr=127.0.0.1 CPUs=$(nproc --all) RealMemory=$(awk '/MemTotal/ {print int($2 / 1100)}' /proc/meminfo)
 PartitionName=all Nodes=ALL Default=YES
 CONF
 
@@ -51,16 +55,22 @@ slurmctld -D &>"$scratch/controller.log" &
 slurmd -D &>"$scratch/node.log" &
 timeout 60 sh -c 'until sinfo --noheader --states idle 2>/dev/null | grep -q localhost; do sleep 1; done'
 
-cancel_one_method() {
-    until [ -n "$(find "$scratch/cluster/logs/normalize" -type f 2>/dev/null)" ]; do sleep 0.5; done
-    job=$(squeue --noheader --states running --format %i | head -n 1)
+started() { find "$1/logs/normalize" -type f 2>/dev/null | wc -l; }
+
+cancel_a_job_midway() {
+    until [ $((2 * $(started "$out/cluster"))) -ge "$(started "$out/local")" ] &&
+        job=$(squeue --noheader --states running --sort=-i --format %i | grep -m 1 .); do
+        sleep 0.5
+    done
     scancel "$job"
-    echo "$job" >"$scratch/cancelled"
 }
 
-scnormbench run "$@" --out "$scratch/local" >/dev/null
-cancel_one_method &
-on_cluster=(scnormbench run "$@" --profile "$profile" --out "$scratch/cluster")
-"${on_cluster[@]}" >/dev/null || "${on_cluster[@]}" >/dev/null
-cmp "$scratch"/{local,cluster}/scores.tsv
-echo "The scores are identical, with Slurm job $(cat "$scratch/cancelled") cancelled. Logs: $scratch"
+scnormbench run --out "$out/local" "$@" >/dev/null
+cancel_a_job_midway &
+scnormbench run --out "$out/cluster" --profile "$profile" --cores "$(nproc --all)" "$@" >/dev/null
+
+echo "Submissions, by how they ended:"
+grep -o 'JobState=[A-Z_]*' "$scratch/jobs.log" | cut -d = -f 2 | sort | uniq -c
+grep -q JobState=CANCELLED "$scratch/jobs.log" || { echo "No job was cancelled." && exit 1; }
+cmp "$out"/{local,cluster}/scores.tsv
+echo "The scores are identical. Results: $out. Slurm's logs: $scratch"
