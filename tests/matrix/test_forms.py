@@ -35,7 +35,8 @@ def test_products_and_subsets(method):
 
 def test_normalisrs_sums_hold_for_each_gene_when_weights_differ_a_millionfold():
     values = snb.normalize(toy_counts(), "normalisr").values
-    values = replace(values, log_weights=np.linspace(0, 14, values.shape[0]))
+    log_weights, unknown = np.linspace(0, 14, values.shape[0]), np.full(values.shape[1], np.nan)
+    values = replace(values, log_weights=log_weights, known_squares=unknown)
     squares = values.moments(np.ones((values.shape[0], 1)))[1]
     np.testing.assert_allclose(squares, (values.block() ** 2).sum(axis=0), rtol=1e-9)
 

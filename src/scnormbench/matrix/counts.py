@@ -40,9 +40,7 @@ class Counts:
             source = FileRows.of(data.X.group)
             totals, detected, _ = check_counts_in_blocks(source, data.shape, str(data.filename))
         else:
-            matrix = sparse.csr_matrix(held_matrix(data), dtype=np.float64, copy=True)
-            matrix.sum_duplicates()
-            matrix.eliminate_zeros()
+            matrix = _own_copy(sparse.csr_matrix(held_matrix(data)))
             source, totals, detected = Stored(matrix), row_sums(matrix), np.diff(matrix.indptr)
         depth = totals if depth is None else depth
         return cls(source, data.obs.copy(), data.var.copy(), depth, detected.astype(np.float64))
@@ -102,6 +100,15 @@ class Counts:
 
     def divided(self, by_cell: Floats) -> sparse.csr_matrix:
         return self.with_data(self.matrix.data / at_entries(self.matrix, by_cell))
+
+
+def _own_copy(given: sparse.csr_matrix) -> sparse.csr_matrix:
+    parts = given.data.astype(np.float64), given.indices.copy(), given.indptr.copy()
+    matrix = sparse.csr_matrix(parts, given.shape)
+    matrix.sum_duplicates()
+    if (matrix.data == 0).any():
+        matrix.eliminate_zeros()
+    return matrix
 
 
 def stays_on_disk(data: AnnData) -> bool:

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -53,6 +54,16 @@ class Mapped(Entrywise, Streamed):
     def row_blocks(self) -> Iterator[tuple[slice, sparse.csr_matrix]]:
         for span, block in self.base.row_blocks():
             yield span, with_values(block, self.entries(block, span))
+
+    def block(self, cells: Selection = ALL, genes: Selection = ALL) -> Floats:
+        if cells is ALL and not self.on_disk:
+            return self._held.block(cells, genes)
+        return super().block(cells, genes)
+
+    @cached_property
+    def _held(self) -> Stored:
+        """Each block of genes would otherwise take a pass over all the entries."""
+        return self.loaded()
 
     def whole(self) -> sparse.csr_matrix:
         matrix = self.loaded().matrix

@@ -15,7 +15,7 @@ from scnormbench.arrays import Floats, Ints
 from scnormbench.errors import InputError
 from scnormbench.matrix.on_disk import FileRows
 
-BLOCK = 4_000_000
+BLOCK = 100_000
 SAMPLED_CELLS = 40
 LARGEST_EXACT = 2**53
 # log2 of a million is 19.9, so no logged CPM or TPM is above this.

@@ -148,7 +148,8 @@ class Stored(Values):
     def row_blocks(self) -> Iterator[tuple[slice, sparse.csr_matrix]]:
         """A sparse matrix, a few cells at a time."""
         bounds, (n_cells, n_genes) = self.matrix.indptr, self.shape
-        for span in spans(n_cells, self.matrix.nnz // max(1, n_cells)):
+        # A quarter of the usual size keeps a block and its temporaries in the CPU's cache.
+        for span in spans(n_cells, 4 * self.matrix.nnz // max(1, n_cells)):
             entries = slice(bounds[span.start], bounds[span.stop])
             pointers = bounds[span.start : span.stop + 1] - entries.start
             parts = self.matrix.data[entries], self.matrix.indices[entries], pointers
@@ -294,8 +295,9 @@ def is_all(chosen: Selection, length: int) -> bool:
 
 
 def gene_squares(block: sparse.csr_matrix) -> Floats:
-    parts = np.square(block.data, dtype=np.float64), block.indices, block.indptr
-    return np.ones(block.shape[0]) @ sparse.csr_matrix(parts, block.shape)
+    squares = np.square(block.data, dtype=np.float64)
+    transposed = sparse.csc_matrix((squares, block.indices, block.indptr), block.shape[::-1])
+    return transposed @ np.ones(block.shape[0])
 
 
 def centre_cells(values: Values) -> Shifted:

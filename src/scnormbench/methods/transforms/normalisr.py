@@ -27,9 +27,10 @@ class DigammaExcess(Mapped):
     """`ψ(1 + x) - ψ(1)`, which keeps zeros."""
 
     def entries(self, block: sparse.csr_matrix, cells: slice) -> Floats:
-        whole = np.minimum(block.data, len(_SMALL_COUNTS) - 1).astype(np.intp)
-        excess, other = _SMALL_COUNTS[whole], np.flatnonzero(whole != block.data)
-        excess[other] = digamma(1 + block.data[other]) - digamma(1)
+        counts = block.data
+        excess = _SMALL_COUNTS.take(counts.astype(np.intp), mode="clip")
+        other = np.flatnonzero((counts >= len(_SMALL_COUNTS)) | (counts != np.rint(counts)))
+        excess[other] = digamma(1 + counts[other]) - digamma(1)
         return excess
 
 
@@ -59,7 +60,7 @@ def normalisr(
     is_weighted[-1] = True
     return Normalized(
         counts,
-        settled(values),
+        values,
         covariates=np.where(is_weighted, covariates * weights[:, None], covariates),
         cell_info={"weight": weights},
         notes={"outliers_removed": n_cells - len(weights)},

@@ -4,8 +4,9 @@ The result is dense, but its sums need no dense matrix. Over the zeros, a sum de
 only through `weight^power`, which is so smooth in the power that a few powers give all the others.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from numpy.polynomial.chebyshev import chebpts1, chebvander
@@ -14,7 +15,7 @@ from scipy import sparse
 from scnormbench.arrays import ALL, Floats, Selection
 from scnormbench.matrix.covariates import RANK_TOLERANCE, orthonormal_basis, residuals
 from scnormbench.matrix.streamed import Mapped, Streamed, at_entries, with_values
-from scnormbench.matrix.values import Added, Stored, gene_squares, spans
+from scnormbench.matrix.values import Added, Stored, gene_squares, is_all, spans
 
 # So many nodes interpolate an exponential to 1e-13 while its exponent changes by up to `REACH`.
 NODES = 20
@@ -58,19 +59,31 @@ class Weighted(Mapped):
 
     def entries(self, block: sparse.csr_matrix, cells: slice) -> Floats:
         weights = _entry_weights(block, self.log_weights[cells], self.power)
-        return weights * block.data * self.gene_scale.take(block.indices)
+        weights *= block.data
+        weights *= self.gene_scale.take(block.indices)
+        return weights
 
 
 @dataclass(frozen=True, eq=False)
 class WeightedResiduals(Added):
-    """`base + weight^power · (design @ coefficients.T)`, where `base` is sparse."""
+    """`base + weight^power · (design @ coefficients.T)`, where `base` is sparse.
+
+    `known_squares` are the genes' sums of squares if the fit gave them, else NaN.
+    """
 
     base: Stored | Streamed
     design: Floats
     log_weights: Floats
     power: Floats
     coefficients: Floats
-    BY_CELL, BY_GENE = ("design", "log_weights"), ("power", "coefficients")
+    known_squares: Floats
+    BY_CELL, BY_GENE = ("design", "log_weights"), ("power", "coefficients", "known_squares")
+
+    def take(self, cells: Selection = ALL, genes: Selection = ALL) -> Self:
+        part = super().take(cells, genes)
+        if is_all(cells, self.shape[0]):
+            return part
+        return replace(part, known_squares=np.full(part.shape[1], np.nan))
 
     @cached_property
     def _powers(self) -> Powers:
@@ -98,6 +111,8 @@ class WeightedResiduals(Added):
         return product.reshape(len(product), *left.shape[1:])
 
     def moments(self, left: Floats) -> tuple[Floats, Floats]:
+        if not np.isnan(self.known_squares).any():
+            return self.transposed_times(left), self.known_squares.copy()
         products, crossed = np.zeros((self.shape[1], left.shape[1])), 0 * self.coefficients
         squares = np.zeros(self.shape[1])
         for span, block in self.base.row_blocks():
@@ -140,22 +155,23 @@ def fit_weighted_residuals(
     squared_weights = Powers(2 * log_weights, power)
     coefficients = _coefficients(squared_weights, design, crossed[:, 1:-1])
 
-    def scaled_by(gene_scale: Floats) -> WeightedResiduals:
+    def scaled_by(gene_scale: Floats, unscaled_squares: Floats) -> WeightedResiduals:
         base = Weighted(excess, log_weights, power, gene_scale)
-        return WeightedResiduals(
-            base, design, log_weights, power, gene_scale[:, None] * coefficients
-        )
+        fit = gene_scale[:, None] * coefficients, gene_scale**2 * unscaled_squares
+        return WeightedResiduals(base, design, log_weights, power, *fit)
 
-    left = scaled_by(np.ones(n_genes)).squares(squares, crossed[:, :-1], squared_weights) / n_cells
+    unscaled = scaled_by(np.ones(n_genes), np.full(n_genes, np.nan))
+    residual_squares = unscaled.squares(squares, crossed[:, :-1], squared_weights)
+    left = residual_squares / n_cells
     # What is left of a gene that the covariates explain is rounding; do not magnify it.
     real = left > 1e-18
     if not keep_variance:
-        return scaled_by(real * 1.0)
+        return scaled_by(real * 1.0, residual_squares)
     plain = Powers(log_weights, power)
     sums += plain.by_gene @ (shift @ plain.by_cell)
     squares += 2 * crossed[:, -1] + squared_weights.by_gene @ (shift**2 @ squared_weights.by_cell)
     variance = np.maximum(squares / n_cells - (sums / n_cells) ** 2, 0)
-    return scaled_by(real * (variance / np.where(real, left, 1)) ** (power / 2))
+    return scaled_by(real * (variance / np.where(real, left, 1)) ** (power / 2), residual_squares)
 
 
 def _coefficients(squared_weights: Powers, design: Floats, crossed: Floats) -> Floats:
