@@ -1,6 +1,6 @@
 """Is the advice right? Splits one real cell type, with NumPy alone, and judges `de.tsv`.
 
-    python benchmarks/advice.py COUNTS GROUP [--splits 5]
+    python benchmarks/advice.py COUNTS GROUP [--splits 4]
 
 COUNTS has a cell column `group`. In each scenario `scnormbench run` picks a pair on one split with
 planted effects. That pair and its rivals then face further such splits.
@@ -81,11 +81,26 @@ def all_pairs(data: AnnData, methods: set[str]) -> list[dict[str, object]]:
     return rows
 
 
+def on_later_splits(cells: AnnData, scenario: str, pair: tuple[str, str], splits: int) -> str:
+    rows = [
+        row
+        for seed in range(1, splits + 1)
+        for row in all_pairs(split(cells, scenario, seed), {*RIVAL_METHODS, pair[0]})
+    ]
+    means = pd.DataFrame(rows).groupby(["method", "test"]).mean()
+    later, found = means.loc[pair], means.query("fpr <= 0.07 and fdp <= 0.1")["found"]
+    best = f"{found.max():.1f} ({' with '.join(found.idxmax())})" if len(found) else "none"
+    return (
+        f"  Later splits: fpr {later['fpr']:.3f}, fdp {later['fdp']:.3f}, "
+        f"found {later['found']:.1f}, best calibrated pair {best}"
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("counts")
     parser.add_argument("group")
-    parser.add_argument("--splits", type=int, default=5)
+    parser.add_argument("--splits", type=int, default=4)
     parser.add_argument("--scenarios", nargs="+", choices=SCENARIOS, default=list(SCENARIOS))
     arguments = parser.parse_args()
     counts = snb.read_counts(arguments.counts)
@@ -94,23 +109,14 @@ def main() -> None:
         first = split(cells, scenario, 0)
         genes = advised(first)
         pair = genes["method"].iloc[0], genes["test"].iloc[0]
-        methods = {*RIVAL_METHODS, pair[0]}
-        rows = [
-            row
-            for seed in range(1, arguments.splits + 1)
-            for row in all_pairs(split(cells, scenario, seed), methods)
-        ]
-        means = pd.DataFrame(rows).groupby(["method", "test"]).mean()
-        best = means.query("fpr <= 0.07 and fdp <= 0.1")["found"]
-        own, later = judge(genes, first), means.loc[pair]
+        own = judge(genes, first)
         print(
             f"{arguments.group}, {scenario}: {' with '.join(pair)}. "
-            f"de.tsv: fpr {own['fpr']:.3f}, fdp {own['fdp']:.3f}, found {own['found']}. "
-            f"Later splits: fpr {later['fpr']:.3f}, fdp {later['fdp']:.3f}, "
-            f"found {later['found']:.1f}, best calibrated pair {best.max():.1f} "
-            f"({' with '.join(best.idxmax()) if len(best) else 'none'})",
+            f"de.tsv: fpr {own['fpr']:.3f}, fdp {own['fdp']:.3f}, found {own['found']}.",
             flush=True,
         )
+        if arguments.splits:
+            print(on_later_splits(cells, scenario, pair, arguments.splits), flush=True)
 
 
 if __name__ == "__main__":

@@ -74,6 +74,17 @@ def test_the_users_imbalance_is_restored_and_exposes_the_usual_recipe(tmp_path):
     assert run.value("negative_control", "fpr", test="wilcoxon") > 0.5
 
 
+def test_planted_effects_show_what_outliers_cost_a_test_of_means(tmp_path):
+    counts, rng = toy_counts(400, 600), RNG(0)
+    matrix = rng.poisson(rng.uniform(0.5, 3, 600), counts.shape)
+    matrix[rng.integers(400, size=200), np.arange(200)] = 60
+    counts.X = sparse.csr_matrix(matrix)
+    tests = ["linear", "wilcoxon"]
+    run = run_suite("own_de", tmp_path, counts, entry=GROUP, methods=["raw"], tests=tests)
+    by_means, by_ranks = (run.value("raw", "power", test=test) for test in tests)
+    assert by_means < 0.9 * by_ranks
+
+
 def test_with_samples_only_a_test_of_samples_passes(tmp_path):
     entry, tests = GROUP | {"sample": "donor"}, ["welch", "nb_score", "pseudobulk"]
     run = run_suite("own_de", tmp_path, with_donors(), entry=entry, methods=["raw"], tests=tests)

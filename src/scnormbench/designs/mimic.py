@@ -6,6 +6,7 @@ from anndata import AnnData
 from scipy import sparse
 
 from scnormbench.arrays import Bools, Floats, Ints
+from scnormbench.designs.case import expression_bins
 from scnormbench.designs.imbalance import Imbalance, thinning_for
 from scnormbench.designs.thinning import thin, thin_entries
 from scnormbench.errors import NotApplicable
@@ -111,7 +112,11 @@ def plant_and_restore(
 def _standard_errors(
     matrix: sparse.csr_matrix, in_case: Bools, samples: Ints | None, kept: Floats
 ) -> Floats:
-    """Of each gene's logFC after thinning: counting noise, plus the spread of the replicates."""
+    """Of each gene's logFC after thinning: counting noise, plus the spread typical of its level.
+
+    With its own spread, a gene with outliers would get a larger effect or none, which would hide
+    what outliers cost a test of means.
+    """
     if samples is not None:
         pools, labels = pd.factorize(2 * samples + in_case)
         matrix = sparse.csr_matrix((np.ones(len(pools)), (pools, np.arange(len(pools))))) @ matrix
@@ -120,6 +125,7 @@ def _standard_errors(
     shares = totals / depth.sum()
     squares = row_sums(matrix.astype(np.float64).power(2).T)
     spread = np.maximum((squares - totals) / (shares**2 * (depth @ depth)) - 1, 0)
+    spread = pd.Series(spread).groupby(expression_bins(totals)).transform("median").to_numpy()
     variance = sum(
         1 / (shares * depth[side].sum() * keep) + spread / side.sum()
         for side, keep in zip((in_case, ~in_case), kept, strict=True)
