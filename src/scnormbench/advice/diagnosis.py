@@ -87,6 +87,7 @@ def _compare(study: Study, case: str, imbalance: Imbalance) -> dict[str, object]
     in_case = study.in_case(case)
     return {
         "contrast": study.title(case),
+        "case": case,
         "case_cells": int(in_case.sum()),
         "other_cells": int((~in_case).sum()),
         "depth_ratio": imbalance.depth,
@@ -100,7 +101,7 @@ def _imbalances(row: pd.Series) -> Iterator[str]:
     found = []
     if abs(np.log(row.depth_ratio)) > np.log(NOTABLE_DEPTH):
         found.append(
-            f"a typical gene has {row.depth_ratio:.2f} times the counts in the first group, which "
+            f"a typical gene has {row.depth_ratio:.2f} times the counts in {row.case}, which "
             "can make unchanged genes look changed"
         )
     if abs(np.log(row.composition_ratio)) > np.log(NOTABLE_COMPOSITION):

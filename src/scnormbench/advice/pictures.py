@@ -74,11 +74,11 @@ def draw_results(figure: Figure, genes: pd.DataFrame, agreement: pd.DataFrame) -
     rows = ceil(len(contrasts) / columns)
     both = agreement.pivot(index="first", columns="second", values="both")
     order = agreement["first"].unique()
-    volcanoes, overlap = panels.sections(
-        figure,
-        (f"Genes called at a false discovery rate of {LEVEL:.0%}", 0.3 + 3.0 * rows),
-        (f"Genes that two calibrated pairs both call: {contrasts[0][0]}", 1.3 + 0.25 * len(both)),
-    )
+    sections = [(f"Genes called at a false discovery rate of {LEVEL:.0%}", 0.3 + 3.0 * rows)]
+    if len(both) > 1:
+        title = f"Genes that two calibrated pairs both call: {contrasts[0][0]}"
+        sections.append((title, 1.3 + 0.25 * len(both)))
+    volcanoes, *overlap = panels.sections(figure, *sections)
     for number, (contrast, table) in enumerate(contrasts):
         panel = volcanoes.add_subplot(rows, columns, number + 1)
         table = table.assign(height=-np.log10(np.maximum(table["p"], 1e-300)))
@@ -93,4 +93,5 @@ def draw_results(figure: Figure, genes: pd.DataFrame, agreement: pd.DataFrame) -
         panel.set_title(
             plain(f"{contrast}: {called.sum()} of {len(table)} genes\n{first}"), size=8, wrap=True
         )
-    _draw_counts(overlap, both.loc[order, order])
+    for part in overlap:
+        _draw_counts(part, both.loc[order, order])
