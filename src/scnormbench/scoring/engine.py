@@ -1,6 +1,7 @@
 """Putting one method through one condition of a suite."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
 from typing import Any
 
 from scnormbench.association.interface import GroupTest
@@ -26,24 +27,31 @@ def score_condition(
     A score needs every replicate: pooling only those that worked would flatter the method.
     """
     tallies = {test: suite.tally() for test in tests}
-    problems: dict[GroupTest | None, Exception] = {}
+    # Statuses and messages only: an exception would keep the frames, and so the matrices, alive.
+    problems: dict[GroupTest | None, tuple[str, str]] = {}
+    replicates = count()
+
+    def measure(outcomes: tuple[Outcome, ...]) -> bool:
+        """Whether any test is left."""
+        replicate = next(replicates)
+        for test in [test for test in tests if test not in problems]:
+            trial = Trial(outcomes, key["condition"], replicate, test, settings, seed)
+            try:
+                suite.measure(trial, tallies[test])
+            except NotApplicable as reason:
+                problems[test] = "not_applicable", str(reason)
+            tallies[test].add(COVERAGE.name, min(outcome.coverage for outcome in outcomes))
+        return len(problems) < len(tests)
+
     try:
-        for replicate, outcomes in enumerate(trials):
-            for test in [test for test in tests if test not in problems]:
-                trial = Trial(outcomes, key["condition"], replicate, test, settings, seed)
-                try:
-                    suite.measure(trial, tallies[test])
-                except NotApplicable as reason:
-                    problems[test] = reason
-                tallies[test].add(COVERAGE.name, min(outcome.coverage for outcome in outcomes))
-            if len(problems) == len(tests):
-                break
+        # Unlike a loop, this lets go of each replicate before it loads the next.
+        all(map(measure, trials))
     except (NotApplicable, MethodFailed) as problem:
-        problems = dict.fromkeys(tests, problem)
+        status = "failed" if isinstance(problem, MethodFailed) else "not_applicable"
+        problems = dict.fromkeys(tests, (status, str(problem)))
     for test, tally in tallies.items():
         row_key = {**key, "test": test.name if test else NONE}
         if test in problems:
-            status = "failed" if isinstance(problems[test], MethodFailed) else "not_applicable"
-            card.excuse(row_key, suite, status, str(problems[test]))
+            card.excuse(row_key, suite, *problems[test])
         else:
             card.record(row_key, suite, tally)
