@@ -93,7 +93,7 @@ def python_lines(
     marks = f"result.counts.obs[{entry['group']!r}].isin({values!r})"
     return (
         "import scnormbench as snb\n"
-        f"counts = snb.read_counts({_keywords(reading)})\n"
+        f"counts = snb.read_counts({_keywords(reading)}, in_memory=True)\n"
         f"result = snb.normalize(counts[{selection}], {normalizing})\n"
         f"table = snb.de(result, {marks}, {options})"
     )

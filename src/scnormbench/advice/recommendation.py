@@ -93,8 +93,14 @@ def _usual_recipe(
 
 
 def for_clustering(table: pd.DataFrame, methods: Sequence[str]) -> list[Row]:
-    """`table` is the standings in the suites that bear on it. Equal scores go to the simpler."""
-    ranked = ranking(table, methods).query("not_applicable + failed == 0").dropna(subset="score")
+    """`table` is the standings in `knn`, which ranks, and in `depth`, which only breaks ties.
+
+    Values that are pure noise have no trace of depth either. Then the simpler method goes first.
+    """
+    by_neighbours = table["suite"] == "knn"
+    served = ranking(table, methods).query("not_applicable + failed == 0")["method"]
+    by_depth = ranking(table[~by_neighbours], [name for name in methods if name in set(served)])
+    ranked = ranking(table[by_neighbours], list(by_depth["method"])).dropna(subset="score")
     if ranked.empty:
         return []
 
@@ -104,7 +110,9 @@ def for_clustering(table: pd.DataFrame, methods: Sequence[str]) -> list[Row]:
 
     rows: list[Row] = []
     for rank, row in enumerate(ranked.itertuples(), start=1):
-        reason = f"It won {row.score:.0%} of its comparisons, with {numbers(row.method)}"
+        reason = (
+            f"It won {row.score:.0%} of its comparisons of neighbours, with {numbers(row.method)}"
+        )
         tied = ranked.loc[
             (ranked["score"] == row.score) & (ranked["method"] != row.method), "method"
         ]
