@@ -14,7 +14,7 @@ from scnormbench.networks.gene_sets import GeneSets
 from scnormbench.networks.programmes import Round, remove_programmes
 from scnormbench.scoring.screens import batch_covariates
 from scnormbench.scoring.tally import POOLED, Tally
-from scnormbench.scoring.trial import Trial
+from scnormbench.scoring.trial import Outcome, Trial
 
 SCORED_EDGES, SMALL_SET = 1000, 100
 DRAWN_EDGES, LAID_OUT_FROM = 200, 20_000
@@ -25,11 +25,7 @@ def measure(trial: Trial, tally: Tally) -> None:
     from scnormbench.networks.graphs import lay_out
 
     outcome = trial.outcome
-    cells = np.flatnonzero(outcome.obs("one_type"))
-    result = outcome.result.subset(cells, outcome.genes)
-    basis = covariate_basis(result, batch_covariates(outcome.truth[cells]))
-    correlations = Correlations.of(result.values, np.arange(len(outcome.genes)), basis)
-    network = Network(correlations, trial.settings.max_q)
+    network = Network(_correlations(outcome), trial.settings.max_q)
     nodes = outcome.truth.var[["symbol", "detection"]].rename(columns={"symbol": "gene"})
     nodes = nodes.assign(logfc=_compare_types(trial, tally))
     if trial.condition == "programmes":
@@ -38,6 +34,13 @@ def measure(trial: Trial, tally: Tally) -> None:
     tally.add("cells_dropped", outcome.counts.shape[0] - outcome.truth.n_obs)
     edges = network.strongest_edges(LAID_OUT_FROM)
     tally.add_table("edges", lay_out(edges, nodes.assign(degree=network.degrees), DRAWN_EDGES))
+
+
+def _correlations(outcome: Outcome) -> Correlations:
+    cells = np.flatnonzero(outcome.obs("one_type"))
+    result = outcome.result.subset(cells, outcome.genes)
+    basis = covariate_basis(result, batch_covariates(outcome.truth[cells]))
+    return Correlations.of(result.values, np.arange(len(outcome.genes)), basis)
 
 
 def _compare_types(trial: Trial, tally: Tally) -> np.ndarray:
