@@ -15,7 +15,6 @@ import os
 import resource
 import subprocess
 import sys
-import time
 from functools import partial
 from pathlib import Path
 
@@ -34,9 +33,10 @@ from scnormbench.pipeline.config import shipped
 from scnormbench.scoring.trial import Cost, Outcome, Trial
 from scnormbench.suites import find_suite
 
-COLUMNS = ["kind", "name", "cells", "genes", "nonzeros", "cpu_seconds", "peak_mb", "status"]
+KEY = ["kind", "name", "cells", "genes"]
+COLUMNS = [*KEY, "nonzeros", "cpu_seconds", "system_seconds", "peak_mb", "status"]
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"), "1")
-WARM_UP = slice(600), slice(3000)
+WARM_UP_CELLS, WARM_UP_GENES = 600, 1000
 CHEAP_METHOD = "log1p_pf"
 SAMPLES, GUIDES, GUIDES_PER_CELL = 8, 100, 1.5
 # One condition for each suite whose work grows with the data set, and settings that shorten the
@@ -62,30 +62,36 @@ SUITES = {
 }
 
 
-def time_method(name: str, data: anndata.AnnData) -> float:
+def clock() -> np.ndarray:
+    """CPU seconds, and the kernel's part of them, which is mostly the clearing of new memory."""
+    usage = resource.getrusage(resource.RUSAGE_SELF)
+    return np.array([usage.ru_utime + usage.ru_stime, usage.ru_stime])
+
+
+def time_method(name: str, data: anndata.AnnData) -> np.ndarray:
     """With one pass over the values, for which a compact result pays only when it is read."""
-    started = time.process_time()
+    started = clock()
     values = snb.normalize(data, name).values
     values.times(np.ones((values.shape[1], 1)))
-    return time.process_time() - started
+    return clock() - started
 
 
-def time_test(name: str, data: anndata.AnnData) -> float:
+def time_test(name: str, data: anndata.AnnData) -> np.ndarray:
     """Group B against A in all genes. Only the test is timed."""
     samples = np.arange(data.n_obs) % SAMPLES if find_test(name).by_sample else None
     result = snb.normalize(data, CHEAP_METHOD)
-    started = time.process_time()
+    started = clock()
     snb.de(result, data.obs["group"] == "B", name, sample=samples)
-    return time.process_time() - started
+    return clock() - started
 
 
-def time_suite(name: str, data: anndata.AnnData) -> float:
+def time_suite(name: str, data: anndata.AnnData) -> np.ndarray:
     """One trial in memory: its design, the cheap method, and its scores under the linear test."""
     suite, (condition, changes) = find_suite(name), SUITES[name]
     settings, entry = suite.settings(**changes), {"group": "group", "sample": "sample"}
     design = Design(**shipped("config")["design"] | {"replicates": 1, "partitions": 5})
     source = Source(prepare(annotated(data), entry, np.random.default_rng(0)), entry, design, 1)
-    started = time.process_time()
+    started = clock()
     cases = next(iter(suite.conditions[condition](source, settings)))
     outcomes = []
     for case in [cases] if isinstance(cases, Case) else cases:
@@ -94,7 +100,7 @@ def time_suite(name: str, data: anndata.AnnData) -> float:
         outcomes.append(Outcome.align(result, case.truth, result.counts, Cost()))
     test = find_test("linear") if suite.tests else None
     suite.measure(Trial(tuple(outcomes), condition, 0, test, settings, 1), suite.tally())
-    return time.process_time() - started
+    return clock() - started
 
 
 def annotated(data: anndata.AnnData) -> anndata.AnnData:
@@ -115,18 +121,20 @@ def measure_here(kind: str, name: str, matrix: Path) -> dict[str, object]:
     data = anndata.read_h5ad(matrix)
     row = {"cells": data.n_obs, "genes": data.n_vars, "nonzeros": data.X.nnz, "status": "ok"}
     print(json.dumps(row), flush=True)
+    corner = data[:WARM_UP_CELLS].copy()
     try:
-        timed(data[WARM_UP].copy())
+        timed(corner[:, np.argsort(-corner.X.getnnz(axis=0))[:WARM_UP_GENES]].copy())
     except snb.NotApplicable as reason:
         print(f"{name} had no warm-up: {reason}", file=sys.stderr)
-    started = time.process_time()
+    started = clock()
     try:
         seconds = timed(data)
     except snb.NotApplicable as reason:
-        seconds, row["status"] = time.process_time() - started, "not_applicable"
+        seconds, row["status"] = clock() - started, "not_applicable"
         print(f"{name}: {reason}", file=sys.stderr)
-    peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
-    return row | {"cpu_seconds": round(seconds, 2), "peak_mb": peak_mb}
+    peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 // 10**6
+    cpu, system = seconds.round(2)
+    return row | {"cpu_seconds": cpu, "system_seconds": system, "peak_mb": peak_mb}
 
 
 def measure(table: Path, matrices: list[Path], only: list[str], time_limit: int) -> None:
@@ -142,8 +150,8 @@ def measure(table: Path, matrices: list[Path], only: list[str], time_limit: int)
             print(*(row.get(column, "") for column in COLUMNS), sep="\t", flush=True)
             rows = pd.read_csv(table, sep="\t").to_dict("records") if table.exists() else []
             rows = pd.DataFrame([*rows, row], columns=COLUMNS)
-            rows = rows.drop_duplicates(COLUMNS[:4], keep="last").sort_values(COLUMNS[:4])
-            rows.to_csv(table, sep="\t", index=False, float_format="%g")
+            rows = rows.drop_duplicates(KEY, keep="last").sort_values(KEY)
+            rows.to_csv(table, sep="\t", index=False, float_format="%.10g")
 
 
 def in_new_process(kind: str, name: str, matrix: Path, time_limit: int) -> dict[str, object]:
@@ -165,45 +173,48 @@ def in_new_process(kind: str, name: str, matrix: Path, time_limit: int) -> dict[
 
 def draw(table: Path, picture: Path) -> None:
     from matplotlib.figure import Figure
+    from PIL import Image
 
     rows = pd.read_csv(table, sep="\t").query("status == 'ok'")
-    figure = Figure(figsize=(12, 9), layout="constrained")
-    grid = figure.subplots(2, 3, sharex=True, sharey="row")
+    figure = Figure(figsize=(13, 10), layout="constrained")
     titles = {"method": "Methods", "test": "DE tests", "suite": f"Suites, with {CHEAP_METHOD}"}
+    titles = {kind: title for kind, title in titles.items() if kind in set(rows["kind"])}
+    grid = figure.subplots(2, len(titles), sharey="row", squeeze=False)
     measures = {"cpu_seconds": "CPU seconds", "peak_mb": "Peak memory (MB)"}
     for panels, (column, label) in zip(grid, measures.items(), strict=True):
-        panels[0].set(ylabel=label, xscale="log", yscale="log")
-        panels[0].set_ylim(rows[column].min() / 1.5, rows[column].max() * 1.5)
+        panels[0].set(ylabel=label, yscale="log")
+        panels[0].set_ylim(max(rows[column].min(), 0.01) / 1.5, rows[column].max() * 1.5)
         for panel, (kind, title) in zip(panels, titles.items(), strict=True):
-            panel.set_title(title)
+            panel.set(title=title, xlabel="Cells", xscale="log")
             curves(panel, rows[rows["kind"] == kind], column)
-    sizes = np.sort(rows["cells"].unique())
-    for panel in grid[-1]:
-        panel.set(xlabel="Cells", xlim=(sizes[0] / 1.2, sizes[-1] * 5))
-        panel.set_xticks(sizes, [f"{size:,}" for size in sizes])
-        panel.set_xticks([], minor=True)
-    figure.savefig(picture, dpi=80)
+    figure.savefig(picture, dpi=110)
+    # A palette makes the file a third of the size.
+    Image.open(picture).convert("RGB").quantize(128).save(picture, optimize=True)
 
 
 def curves(panel, rows: pd.DataFrame, column: str) -> None:
-    """A line for each name, labelled at its end; crowded labels move apart."""
+    """A line for each name, with a dotted leader to its label. Crowded labels move apart."""
+    sizes = np.sort(rows["cells"].unique())
     ends = rows.sort_values("cells").groupby("name").tail(1).sort_values(column)
     bottom, top = np.log(panel.get_ylim())
     gap = (top - bottom) / 36
     steps = gap * np.arange(len(ends))
-    heights = np.maximum.accumulate(np.log(ends[column].to_numpy()) - steps)
-    heights = np.minimum(heights, top - gap * len(ends)) + steps
-    for number, (end, height) in enumerate(zip(ends.itertuples(), heights, strict=True)):
-        own, colour = rows[rows["name"] == end.name].sort_values("cells"), f"C{number % 10}"
-        panel.plot(own["cells"], own[column], ".-", color=colour, linewidth=1)
-        panel.text(
-            1.1 * rows["cells"].max(), np.exp(height), end.name, color=colour, size=8, va="center"
-        )
-    if len(rows):
-        reach = np.array([rows["cells"].min(), rows["cells"].max()])
-        through = ends[column].median() / ends["cells"].median()
-        panel.plot(reach, through * reach, "k--", linewidth=2, label="slope 1")
-        panel.legend(loc="upper left", frameon=False)
+    heights = np.maximum.accumulate(np.log(ends[column].clip(lower=0.01).to_numpy()) - steps)
+    heights = np.exp(np.minimum(heights, top - gap * len(ends)) + steps)
+    reach = max(sizes[-1] / sizes[0], 2)
+    margin, names = sizes[-1] * reach**0.2, sorted(ends["name"])
+    for name, height in zip(ends["name"], heights, strict=True):
+        own, colour = rows[rows["name"] == name].sort_values("cells"), f"C{names.index(name) % 10}"
+        panel.plot(own["cells"], own[column], ".-", color=colour, linewidth=1.2)
+        leader = [own["cells"].iloc[-1], margin], [own[column].iloc[-1], height]
+        panel.plot(*leader, ":", color=colour, linewidth=0.5)
+        panel.text(margin, height, f" {name}", color=colour, size=8, va="center")
+    guide = np.median(ends[column] / ends["cells"]) * sizes
+    panel.plot(sizes, guide, "k--", linewidth=2, label="slope 1")
+    panel.legend(loc="upper left", frameon=False)
+    panel.set_xlim(sizes[0] / reach**0.05, sizes[-1] * reach**0.8)
+    panel.set_xticks(sizes, [f"{size:,}" for size in sizes])
+    panel.set_xticks([], minor=True)
 
 
 def main() -> None:
