@@ -8,8 +8,8 @@ from typing import Any
 RETRIES = 2
 BASE_MB, BASE_MINUTES = 1500, 20
 # A count takes 8 bytes in a case's file. A job also holds it, and the result, in double
-# precision by cell and by gene.
-MB_PER_CASE_MB = 6
+# precision by cell and by gene. A case of 1.2 GB took up to 6.3 GB.
+MB_PER_CASE_MB = 5
 # Compressed text is the densest form in which counts arrive.
 MB_PER_RAW_MB = 12
 # Scores are text, and pandas holds each label as an object.
