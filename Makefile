@@ -21,6 +21,7 @@ $(INSTALLED): envs/requirements.lock pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet -r envs/requirements.lock
 	$(BIN)/python -m pip install --quiet --no-deps --editable .
+	$(BIN)/python -m compileall -q src
 	touch $@
 
 # Needs uv. The conda environment repeats the pins, as Snakemake copies that file alone.

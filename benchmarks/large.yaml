@@ -18,7 +18,7 @@ methods:
   - relative_counts
   - raw
 suites: [null_de, logfc, depth]
-design: {replicates: 1, partitions: 20, null_cells: 100000}
+design: {replicates: 1, partitions: 20, scored_genes: 800, null_cells: 100000}
 suite_settings:
   logfc: {conditions: [synthetic_null]}
 out: results/large

@@ -34,7 +34,7 @@ design:
   partitions: 100  # splits of the cells that need no new normalization
   slow_partitions: 5  # how many of them a test gets that refits its model for each
   replicates: 5  # draws that each need a normalization of their own
-  scored_genes: 800  # at most; methods always see all genes
+  scored_genes: 500  # at most; methods always see all genes
   min_detection: 0.1  # real genes are scored if detected in more than this share of cells
   null_cells: 3000
   null_genes: 20000  # at most, and never more than the data set has

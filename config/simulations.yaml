@@ -26,7 +26,7 @@ splat:
     bcv_common: 0.1063
     bcv_df: 499.9
   # Sizes that keep the default run within five minutes.
-  design: {null_genes: 500, replicates: 3}
+  design: {null_genes: 500, scored_genes: 300, replicates: 3}
   suite_defaults:
     logfc: {conditions: [synthetic_null]}
     size_factors: {conditions: [simulated, thinned_de], replicates: 3}
