@@ -78,7 +78,7 @@ def _describe(counts: Counts) -> dict[str, float]:
         "cells": counts.shape[0],
         "median_depth": float(np.median(counts.depth)),
         "median_genes": float(np.median(counts.detected)),
-        "zeros": 1 - counts.detection_rates.mean(),
+        "zeros": 1 - float(counts.detection_rates.mean()),
         "overdispersion": alpha,
     }
 

@@ -103,7 +103,7 @@ def _log_ratio_of_means(result: Normalized, in_case: Bools, covariates: Floats |
     averaging /= averaging.sum(axis=0)
     if result.scale == "linear":
         means = result.values.transposed_times(averaging)
-        unit = means.sum() / counts.source.transposed_times(averaging).sum()
+        unit = float(means.sum() / counts.source.transposed_times(averaging).sum())
     else:
         relative_depth = counts.depth[:, None] / counts.depth.mean()
         means, unit = counts.source.transposed_times(averaging / relative_depth), 1.0

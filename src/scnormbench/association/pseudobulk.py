@@ -27,7 +27,7 @@ def summing_matrix(samples: Ints) -> sparse.csr_matrix:
 
 def expressed_genes(counts: sparse.csr_matrix, in_case: Bools) -> Bools:
     """Genes with enough counts in as many samples as the smaller group has."""
-    needed: float = min(in_case.sum(), (~in_case).sum())
+    needed: float = min(int(in_case.sum()), int((~in_case).sum()))
     if needed > LARGE_GROUP:
         needed = LARGE_GROUP + SHARE_OF_LARGE_GROUP * (needed - LARGE_GROUP)
     totals = row_sums(counts)

@@ -13,7 +13,7 @@ from scnormbench.scoring.suite import Control
 
 
 def log_normalized(counts: Counts) -> Normalized:
-    return scale_to_total(counts, counts.depth.mean(), log=True)
+    return scale_to_total(counts, float(counts.depth.mean()), log=True)
 
 
 def known_log_values(counts: Counts, truth: AnnData, values: Floats) -> Normalized:

@@ -71,7 +71,7 @@ def graph_of(
 
 def panel(counts: Counts) -> Iterator[Values]:
     """Four fixed transforms. What all four find in deep data counts as reliable."""
-    logs = scale_to_total(counts, counts.depth.mean(), log=True).values
+    logs = scale_to_total(counts, float(counts.depth.mean()), log=True).values
     yield logs
     yield scale_to_total(counts, 1e6, log=True).values
     yield unit_variance(logs)

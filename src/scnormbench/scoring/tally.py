@@ -52,7 +52,11 @@ class Tally:
         self._values[metric, stratum].append(np.atleast_1d(np.asarray(values, dtype=np.float64)))
 
     def add_statistic(
-        self, metric: str, statistic: Callable[[Bools], float], size: int, stratum: str = POOLED
+        self,
+        metric: str,
+        statistic: Callable[[Bools], float | np.floating],
+        size: int,
+        stratum: str = POOLED,
     ) -> None:
         """A statistic of `size` cells or genes, given which of them to use.
 

@@ -71,7 +71,7 @@ def run_screen(
         )
     fitted = fit_screen(result, guides, mode, covariates=extra, components=components)
     if not fitted.is_logfc:
-        logged = scale_to_total(result.counts, result.counts.depth.mean(), log=True)
+        logged = scale_to_total(result.counts, float(result.counts.depth.mean()), log=True)
         logged = replace(logged, covariates=result.covariates)
         logfc = fit_screen(logged, guides, mode, covariates=extra, components=components).change
         fitted = replace(fitted, change=logfc, is_logfc=True)

@@ -102,7 +102,9 @@ def fit_symsim(
     capture, spread = 0.02, depth.std() / depth.mean()
     for _ in range(PILOT_ROUNDS):
         drawn = symsim.simulate(
-            stream(), **pilot, capture_mean=capture, capture_sd=spread * capture
+            stream(), **pilot, capture_mean=capture, capture_sd=float(spread * capture)
         )
-        capture = min(MOST_CAPTURE, capture * depth.mean() / max(row_sums(drawn.X).mean(), 1))
+        capture = min(
+            MOST_CAPTURE, capture * float(depth.mean()) / max(float(row_sums(drawn.X).mean()), 1)
+        )
     return parameters | {"capture_mean": capture, "capture_sd": spread * capture}

@@ -51,7 +51,7 @@ def measure(trial: Trial, tally: Tally) -> None:
     largest = squares = 0.0
     for difference in _differences(theirs.values, ours.values):
         largest = max(largest, np.abs(difference).max(initial=0))
-        squares += (difference**2).sum()
+        squares += float((difference**2).sum())
     tally.add("max_difference", largest)
     tally.add("rms_difference", np.sqrt(squares / np.prod(theirs.values.shape)))
     if theirs.size_factors is not None and ours.size_factors is not None:

@@ -114,7 +114,7 @@ def _add_by_group(tally: Tally, metric: str, values: Floats, group: Ints, names:
         tally.add(metric, values[group == number], f"group:{names[number]}")
     if len(numbers) > 1 and (within := _centred(values[:, None], group)[labelled].var()) > 0:
         dof = len(numbers) - 1, labelled.sum() - len(numbers)
-        ratio = max(values[labelled].var() / within - 1, 0) * dof[1] / dof[0]
+        ratio = max(float(values[labelled].var() / within) - 1, 0) * dof[1] / dof[0]
         tally.add(f"{metric}_anova_p", fdtrc(*dof, ratio))
 
 

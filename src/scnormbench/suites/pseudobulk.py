@@ -123,7 +123,7 @@ def survey(source: Source, settings: Settings, tally: Tally) -> None:
     (case,) = by_sample(source, settings)
     counts, truth = as_counts(case.counts), case.truth
     alpha = overdispersion(counts)
-    marks = pseudocounts.marks(alpha, counts.depth.mean())
+    marks = pseudocounts.marks(alpha, float(counts.depth.mean()))
     tally.add("alpha", alpha)
     tally.add("pseudocount", marks["anscombe"])
     tested = counts.var.index.get_indexer(truth.var_names)

@@ -98,7 +98,7 @@ def _sweep_neighbours(source: Source, settings: Settings, tally: Tally) -> None:
     counts, rng, rows = as_counts(case.counts), source.stream("pseudocount sweep"), []
     alpha = overdispersion(counts)
     tally.add("alpha", alpha)
-    marks = pseudocounts.marks(alpha, counts.depth.mean())
+    marks = pseudocounts.marks(alpha, float(counts.depth.mean()))
     for mark, pseudocount in pseudocounts.grid(marks, settings.sweep_points):
         values = pseudocounts.shifted_log(counts, pseudocount)
         points = principal_components(values, settings.components).scores

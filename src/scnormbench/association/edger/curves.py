@@ -19,8 +19,8 @@ def local_means(x: Floats, rows: Floats, span: float) -> Floats:
     while intervals:
         low, high = intervals.pop()
         for end in {low, high} - bandwidths.keys():
-            bandwidths[end] = np.partition(np.abs(x - end), neighbours - 1)[neighbours - 1]
-        narrowest = min(bandwidths[low], bandwidths[high])
+            bandwidths[float(end)] = np.partition(np.abs(x - end), neighbours - 1)[neighbours - 1]
+        narrowest = min(bandwidths[float(low)], bandwidths[float(high)])
         if high - low > max(WIDEST_INTERVAL * narrowest, 1e-3):
             intervals += [(low, (low + high) / 2), ((low + high) / 2, high)]
     vertices = sorted(bandwidths)

@@ -34,7 +34,9 @@ def dropout_log_odds(seen: Floats, depth: Floats) -> Floats:
     log_depth, labels = np.log(depth), seen <= LOW_COUNT
     prior = _logistic_fit(labels, log_depth) if labels.any() else np.zeros(len(seen))
     # The logs of the Poisson rate, of the negative binomial's mean and of its size.
-    model = np.array([math.log(max(seen[labels].mean(), 1e-4) if labels.any() else 0.01), 0, 1])
+    model = np.array(
+        [math.log(max(float(seen[labels].mean()), 1e-4) if labels.any() else 0.01), 0, 1]
+    )
     if (~labels).sum() > 1:
         model[1] = math.log(seen[~labels].mean())
         _fit_binomial(seen, np.ones(len(seen)), 1.0 * ~labels, distinct, codes, model)

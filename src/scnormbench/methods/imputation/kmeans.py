@@ -22,7 +22,7 @@ def best_clustering(points: Floats, clusters: int, starts: int, rng: np.random.G
         _move_points(points, labels, centres, sizes)
         explained = sizes @ (centres**2).sum(axis=1)
         if explained > most_explained:
-            best, most_explained = labels, explained
+            best, most_explained = labels, float(explained)
     return best
 
 

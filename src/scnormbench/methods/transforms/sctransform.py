@@ -61,7 +61,7 @@ def version_2(counts: Counts, fitting_genes: int, fitting_cells: int, seed: int)
     chosen = _draw_genes(candidates, abundance, fitting_genes, seed)
     log_depth = _relative_log_depth(kept)
     with np.errstate(all="ignore"):
-        raw = offset_fit(sample[:, chosen], log_depth[cells], kept.depth[cells].mean())
+        raw = offset_fit(sample[:, chosen], log_depth[cells], float(kept.depth[cells].mean()))
     moment_theta = mean[chosen] ** 2 / (variance - mean)[chosen]
     raw[0][moment_theta < 1e-3 * raw[0]] = np.inf
     poisson = (variance <= mean) | (mean < 1e-3)
