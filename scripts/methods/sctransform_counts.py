@@ -11,7 +11,10 @@
 # ///
 from dataclasses import replace
 
+import numpy as np
+
 from scnormbench.matrix.counts import Counts
+from scnormbench.matrix.streamed import with_values
 from scnormbench.matrix.values import Stored
 from scnormbench.methods.result import Normalized
 from scnormbench.methods.script import run_script
@@ -22,7 +25,9 @@ def normalize(
     counts: Counts, *, fit: str, dispersion_scale: str, fitting_genes: int, seed: int
 ) -> Normalized:
     result = version_1(counts, fit, dispersion_scale, fitting_genes, seed)
-    return replace(result, values=Stored(corrected_counts(result.values).log1p()))
+    corrected = corrected_counts(result.values)
+    logs = with_values(corrected, np.log1p(corrected.data, dtype=float))
+    return replace(result, values=Stored(logs))
 
 
 if __name__ == "__main__":

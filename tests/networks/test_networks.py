@@ -78,6 +78,16 @@ def test_correlations_summed_over_parts_of_the_cells_equal_those_of_all(monkeypa
     np.testing.assert_allclose(found + np.eye(10), np.corrcoef(left[:, genes].T), atol=1e-12)
 
 
+def test_diffused_values_are_read_in_a_bounded_number_of_parts(monkeypatch):
+    monkeypatch.setattr(coexpression, "ENTRIES_PER_PART", 70)
+    diffused = snb.normalize(toy_counts(200, 30), "magic").values
+    genes, basis = np.arange(30), orthonormal_basis(np.ones((200, 1)))
+    parts = list(coexpression._unit_residuals_by_cell(diffused, genes, basis))
+    assert len(parts) == coexpression.MOST_MIXED_PARTS
+    found = Correlations.of(diffused, genes, basis).r + np.eye(30)
+    np.testing.assert_allclose(found, np.corrcoef(diffused.block().T), atol=1e-10)
+
+
 def test_removing_a_component_equals_fitting_it_as_a_covariate():
     rng = np.random.default_rng(0)
     y = rng.normal(size=(80, 12)) + rng.normal(size=(80, 1)) * rng.normal(size=12)

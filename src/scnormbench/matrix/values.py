@@ -34,6 +34,9 @@ def spans(length: int, width: int, entries: int | None = None) -> Iterator[slice
 class Values(ABC):
     """A cells × genes matrix that need not exist whole in memory."""
 
+    # Whether a block of many cells costs as much as one of all cells.
+    MIXES_CELLS: ClassVar[bool] = False
+
     @property
     @abstractmethod
     def shape(self) -> tuple[int, int]: ...
@@ -146,14 +149,16 @@ class Stored(Values):
         return part.toarray().astype(np.float64, copy=False)
 
     def row_blocks(self) -> Iterator[tuple[slice, sparse.csr_matrix]]:
-        """A sparse matrix, a few cells at a time."""
+        """A sparse matrix, a few cells at a time. The caller must not change a block."""
         bounds, (n_cells, n_genes) = self.matrix.indptr, self.shape
         # A quarter of the usual size keeps a block and its temporaries in the CPU's cache.
         for span in spans(n_cells, 4 * self.matrix.nnz // max(1, n_cells)):
             entries = slice(bounds[span.start], bounds[span.stop])
-            pointers = bounds[span.start : span.stop + 1] - entries.start
-            parts = self.matrix.data[entries], self.matrix.indices[entries], pointers
-            yield span, sparse.csr_matrix(parts, (len(pointers) - 1, n_genes))
+            # SciPy's constructor would copy these views, as they are of much larger arrays.
+            block = sparse.csr_matrix((span.stop - span.start, n_genes), dtype=self.matrix.dtype)
+            block.data, block.indices = self.matrix.data[entries], self.matrix.indices[entries]
+            block.indptr = bounds[span.start : span.stop + 1] - entries.start
+            yield span, block
 
     def times(self, right: Floats) -> Floats:
         return self.matrix @ right

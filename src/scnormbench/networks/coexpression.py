@@ -23,6 +23,8 @@ from scnormbench.matrix.values import Values, spans
 GENES_PER_PRODUCT = 512
 # Each part of the cells adds to all of `r`, so parts should be few.
 ENTRIES_PER_PART = 16_000_000
+# Where each part is a pass over all cells, more parts for more cells would take quadratic time.
+MOST_MIXED_PARTS = 3
 PRINCIPAL_GENES = 100
 
 
@@ -89,7 +91,8 @@ def _unit_residuals_by_cell(values: Values, genes: Ints, basis: Floats) -> Itera
     slopes, lengths = np.empty((basis.shape[1], len(genes))), np.empty(len(genes))
     for span, block in values.gene_blocks(genes):
         slopes[:, span], lengths[span] = basis.T @ block, unit_residuals(block, basis)[1]
-    for cells in spans(len(basis), len(genes), ENTRIES_PER_PART):
+    least = len(basis) * len(genes) // MOST_MIXED_PARTS + len(genes) if values.MIXES_CELLS else 0
+    for cells in spans(len(basis), len(genes), max(ENTRIES_PER_PART, least)):
         part = values.block(cells, genes)
         part -= basis[cells] @ slopes
         part *= reciprocal(lengths)

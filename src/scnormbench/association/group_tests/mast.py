@@ -5,9 +5,11 @@ from functools import partial
 import numpy as np
 from scipy import sparse
 
+from scnormbench.arrays import ALL, Ints
 from scnormbench.association.count_inputs import nuisance_columns
 from scnormbench.association.interface import Comparison, Effects, GroupTest
 from scnormbench.errors import NotApplicable
+from scnormbench.matrix.values import Stored, Values
 
 
 def mast(comparison: Comparison, *, detection_rate: bool) -> Effects:
@@ -30,13 +32,23 @@ def _log2_values(comparison: Comparison) -> sparse.csr_matrix:
         raise NotApplicable(
             f"mast needs values in which 0 means undetected; {name} has the scale {result.scale!r}"
         )
-    blocks = [
-        sparse.csr_matrix(block.T) for _, block in result.values.gene_blocks(comparison.genes)
-    ]
-    values = sparse.vstack([sparse.csr_matrix((0, result.values.shape[0])), *blocks], format="csr")
+    values = _by_gene(result.values, comparison.genes)
     if (values.data < 0).any():
         raise NotApplicable(f"mast needs values of 0 or more; {name} gives negative ones")
-    return (values if result.scale == "log1p" else values.log1p()) / np.log(2)
+    if result.scale != "log1p":
+        np.log1p(values.data, out=values.data)
+    values.data /= np.log(2)
+    return values
+
+
+def _by_gene(values: Values, genes: Ints) -> sparse.csr_matrix:
+    """A new float64 matrix without stored zeros."""
+    if isinstance(values, Stored) and sparse.issparse(values.matrix):
+        by_gene = values.take(ALL, genes).matrix.T.tocsr(copy=True)
+        by_gene.eliminate_zeros()
+        return by_gene.astype(np.float64, copy=False)
+    blocks = [sparse.csr_matrix(block.T) for _, block in values.gene_blocks(genes)]
+    return sparse.vstack([sparse.csr_matrix((0, values.shape[0])), *blocks], format="csr")
 
 
 TESTS = (

@@ -10,6 +10,7 @@ from scipy.special import betaln, digamma
 from scnormbench.arrays import Floats, Ints
 from scnormbench.association.glm import Design
 from scnormbench.matrix.counts import row_sums
+from scnormbench.matrix.streamed import at_entries, with_values
 
 # MAST's lower bound on the prior's shape and rate, and an upper one for genes of equal variance.
 PRIOR_BOUNDS = (1e-3, 1e8)
@@ -28,10 +29,9 @@ class DetectedValues:
     def __init__(self, by_gene: sparse.csr_matrix) -> None:
         self.sizes = np.diff(by_gene.indptr)
         self.means = row_sums(by_gene) / np.maximum(self.sizes, 1)
-        self.pattern, self.centred = by_gene.copy(), by_gene.copy()
-        self.pattern.data[:] = 1
-        self.centred.data -= np.repeat(self.means, self.sizes)
-        self.squares = row_sums(self.centred.power(2))
+        self.centred = with_values(by_gene, by_gene.data - at_entries(by_gene, self.means))
+        self.squares = row_sums(with_values(by_gene, self.centred.data**2))
+        self.pattern = with_values(by_gene, np.ones(by_gene.nnz))
         varies = self.squares > 1e-24 * self.sizes * self.means**2
         self.prior_variance, self.prior_dof = variance_prior(
             self.squares[varies], self.sizes[varies] - 1.0

@@ -28,6 +28,7 @@ class Diffused(Values):
     transitions: sparse.csr_matrix
     steps: int
     cells: Ints
+    MIXES_CELLS = True
 
     @property
     def shape(self) -> tuple[int, int]:

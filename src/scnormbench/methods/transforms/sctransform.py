@@ -78,8 +78,9 @@ def corrected_counts(residuals: PearsonResiduals) -> sparse.csr_matrix:
     """The whole counts that the unclipped residuals stand for at the median depth."""
     mean = residuals.rate * np.exp(np.median(np.log(residuals.depth)) * residuals.exponent)
     spread = np.sqrt(mean + mean**2 / residuals.theta)
+    # Single precision is exact up to 16 million, and stacking holds the counts twice.
     blocks = [
-        sparse.csr_matrix(np.maximum(np.rint(mean + block * spread), 0))
+        sparse.csr_matrix(np.maximum(np.rint(mean + block * spread), 0), dtype=np.float32)
         for _, block in replace(residuals, clip=np.inf).cell_blocks()
     ]
     return sparse.vstack(blocks, format="csr")
