@@ -81,7 +81,7 @@ def test_read_counts_leaves_a_large_file_on_disk(tmp_path, monkeypatch):
     data.write_h5ad(tmp_path / "large.h5ad")
     pd.DataFrame({"donor": "d1"}, data.obs_names).to_csv(tmp_path / "cells.tsv", sep="\t")
     held = snb.read_counts(tmp_path / "large.h5ad")
-    monkeypatch.setattr("scnormbench.reading.backed.LOADED_ENTRIES", 10)
+    monkeypatch.setattr("scnormbench.reading.large.LOADED_ENTRIES", 10)
     opened = snb.read_counts(tmp_path / "large.h5ad")
     assert opened.isbacked and not held.isbacked
     assert not snb.read_counts(tmp_path / "large.h5ad", in_memory=True).isbacked
@@ -146,7 +146,7 @@ def test_other_layouts_and_views_are_read_whole(layout, backed):
 def test_a_damaged_file_is_refused_at_any_size(
     part, spoil, message, in_memory, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("scnormbench.reading.backed.LOADED_ENTRIES", 10)
+    monkeypatch.setattr("scnormbench.reading.large.LOADED_ENTRIES", 10)
     toy_counts().write_h5ad(tmp_path / "large.h5ad")
     with h5py.File(tmp_path / "large.h5ad", "r+") as file:
         parts = file["X"].attrs if part == "shape" else file["X"]
@@ -158,7 +158,7 @@ def test_a_damaged_file_is_refused_at_any_size(
 
 
 def test_estimated_counts_on_disk_are_announced(tmp_path, monkeypatch, caplog):
-    monkeypatch.setattr("scnormbench.reading.backed.LOADED_ENTRIES", 10)
+    monkeypatch.setattr("scnormbench.reading.large.LOADED_ENTRIES", 10)
     data = with_empty_cell_and_gene()
     data.X.data[::7] += 0.37
     data.write_h5ad(tmp_path / "large.h5ad")

@@ -31,7 +31,7 @@ rule counts:
     conda:
         JOBS.environment
     resources:
-        mem_mb=resources.reading_memory_mb,
+        mem_mb=JOBS.reading_memory_mb,
         runtime=resources.minutes,
     params:
         code=JOBS.digest(JOBS.counts_code),

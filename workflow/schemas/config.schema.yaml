@@ -17,6 +17,7 @@ properties:
   cells: {$ref: "#/$defs/text"}
   orientation: {$ref: "#/$defs/text"}
   layer: {$ref: "#/$defs/text"}
+  max_cells: {$ref: "#/$defs/count"}
   group: {$ref: "#/$defs/text"}
   sample: {$ref: "#/$defs/text"}
   batch: {$ref: "#/$defs/text"}

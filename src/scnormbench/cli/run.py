@@ -17,7 +17,7 @@ from scnormbench.paths import ROOT
 HELP = "run the benchmark, on the configured data or on your own matrix"
 CONFIG_KEYS = (
     *("path", "datasets", "methods", "suites", "tests", "data_dir", "stand_ins", "seed", "cores"),
-    *("out", "group", "sample", "batch", "contrast", *READING),
+    *("out", "group", "sample", "batch", "contrast", "max_cells", *READING),
 )
 
 
@@ -49,6 +49,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--verbose", action="store_true", help="show all of Snakemake's output")
     add_reading_options(parser)
+    parser.add_argument("--max-cells", type=int, metavar="N", help="use only N random cells")
     parser.add_argument("--group", metavar="COL", help="the cell column with the groups to compare")
     parser.add_argument("--contrast", metavar="CASE,REFERENCE", help="two values of that column")
     parser.add_argument("--sample", metavar="COL", help="the cell column with donors or animals")

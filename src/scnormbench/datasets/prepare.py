@@ -5,12 +5,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import psutil
 from anndata import AnnData
 
 from scnormbench.datasets.qc import apply_qc
-from scnormbench.datasets.selection import cell_column, has_label, select_cells
+from scnormbench.datasets.selection import cell_column, has_label, in_subset
 from scnormbench.errors import InputError
 from scnormbench.matrix.counts import row_sums
+from scnormbench.matrix.on_disk import FileRows
+from scnormbench.reading.backed import load_cells
 
 # The cell column with whole totals, where the matrix holds only some of the genes.
 DEPTH_COLUMN = "whole_depth"
@@ -18,6 +21,8 @@ DEPTH_COLUMN = "whole_depth"
 UNAVAILABLE = "unavailable"
 COLUMN_ROLES = ("group", "sample", "batch", "depth", "amount")
 MIN_CELLS, MIN_GENES = 6, 10
+# Making the cases holds several copies of each non-zero count.
+BYTES_PER_COUNT = 40
 
 
 def prepare(data: AnnData, entry: Mapping[str, Any], rng: np.random.Generator) -> AnnData:
@@ -25,7 +30,7 @@ def prepare(data: AnnData, entry: Mapping[str, Any], rng: np.random.Generator) -
     for role in COLUMN_ROLES:
         if entry.get(role):
             cell_column(data.obs, entry[role])
-    chosen = _reduced(select_cells(data, entry), entry, rng)
+    chosen = _reduced(data, entry, rng)
     data = apply_qc(chosen, None)
     empty_genes = chosen.n_vars - data.n_vars
     # Normalisr draws its synthetic null from the totals before QC.
@@ -52,10 +57,26 @@ def prepare(data: AnnData, entry: Mapping[str, Any], rng: np.random.Generator) -
 
 
 def _reduced(data: AnnData, entry: Mapping[str, Any], rng: np.random.Generator) -> AnnData:
-    """At most `max_cells` cells and `max_genes` of their detected genes, drawn at random."""
-    if data.n_obs > entry.get("max_cells", data.n_obs):
-        data = data[np.sort(rng.choice(data.n_obs, entry["max_cells"], replace=False))].copy()
+    """At most `max_cells` of the subset and `max_genes` of their detected genes, at random."""
+    cells = np.flatnonzero(in_subset(data, entry))
+    if len(cells) > entry.get("max_cells", len(cells)):
+        cells = cells[np.sort(rng.choice(len(cells), entry["max_cells"], replace=False))]
+    if data.isbacked:
+        _refuse_past_memory(FileRows.of(data.X.group).take(cells))
+        data = load_cells(data, cells)
+    elif len(cells) < data.n_obs:
+        data = data[cells].copy()
     if "max_genes" in entry:
         detected = np.flatnonzero(row_sums(data.X.T))
         data = data[:, np.sort(rng.permutation(detected)[: entry["max_genes"]])].copy()
     return data
+
+
+def _refuse_past_memory(chosen: FileRows) -> None:
+    needed, there = BYTES_PER_COUNT * chosen.on_disk, psutil.virtual_memory().total
+    if needed > there:
+        raise InputError(
+            f"a benchmark on {chosen.shape[0]:,} cells would need about {needed / 1e9:.0f} GB, and "
+            f"this machine has {there / 1e9:.0f}; take a random sample with --max-cells, or with "
+            "the data set's max_cells"
+        )

@@ -40,10 +40,15 @@ def has_label(obs: pd.DataFrame, name: str, wanted: Iterable[Any]) -> Bools:
 
 
 def select_cells(data: AnnData, entry: Mapping[str, Any]) -> AnnData:
+    kept = in_subset(data, entry)
+    return data if kept.all() else data[kept].copy()
+
+
+def in_subset(data: AnnData, entry: Mapping[str, Any]) -> Bools:
     """The cells that the entry's `subset` names."""
     kept = np.ones(data.n_obs, dtype=bool)
     for name, wanted in entry.get("subset", {}).items():
         kept &= has_label(data.obs, name, wanted)
     if not kept.any():
         raise InputError(f"no cell meets all of the subset {entry['subset']}")
-    return data if kept.all() else data[kept].copy()
+    return kept

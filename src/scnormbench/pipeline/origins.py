@@ -14,7 +14,10 @@ Entry = dict[str, Any]
 # What a run does with a data set, as opposed to what the data set is.
 SCOPE_KEYS = ("methods", "suites", "tests", "design", "suite_defaults", "suite_settings")
 SIZE_KEYS = ("max_cells", "max_genes")
-USER_KEYS = ("path", "cells", "orientation", "layer", "group", "sample", "batch", "contrast")
+USER_KEYS = (
+    *("path", "cells", "orientation", "layer", "max_cells"),
+    *("group", "sample", "batch", "contrast"),
+)
 _OWN_ORIGINS = ("path", "simulator", "from")
 _GENERIC_NAMES = ("matrix", "data", "outs", "filtered_feature_bc_matrix", "raw_feature_bc_matrix")
 

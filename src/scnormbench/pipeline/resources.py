@@ -1,8 +1,12 @@
 """Threads, memory and run time for a job, from the size of its input."""
 
 import json
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+from scnormbench.reading.large import size_if_large
 
 # A job that is killed runs again with twice the memory and time.
 RETRIES = 2
@@ -12,6 +16,8 @@ BASE_MB, BASE_MINUTES = 1500, 20
 MB_PER_CASE_MB = 5
 # Compressed text is the densest form in which counts arrive.
 MB_PER_RAW_MB = 12
+# Of a file that is left on disk, only the chosen cells are loaded.
+MB_PER_MILLION_COUNTS = 32
 # Scores are text, and pandas holds each label as an object.
 MB_PER_TABLE_MB = 10
 MB_PER_MINUTE = 10
@@ -27,8 +33,15 @@ def confirming_memory_mb(wildcards: Any, input: Any, attempt: int) -> int:
     return 3 * memory_mb(wildcards, input, attempt)
 
 
-def reading_memory_mb(wildcards: Any, input: Any, attempt: int) -> int:
-    return _grown(BASE_MB + MB_PER_RAW_MB * _raw_size(input), attempt)
+def reading_memory_mb(entry: Mapping[str, Any], inputs: Any, attempt: int) -> int:
+    megabytes = MB_PER_RAW_MB * _raw_size(inputs)
+    if "path" in entry and not entry.keys() & {"orientation", "layer"}:
+        # The job itself says what is wrong with a damaged file.
+        with suppress(OSError, KeyError):
+            if size := size_if_large(Path(entry["path"])):
+                share = min(1, entry.get("max_cells", size.cells) / size.cells)
+                megabytes = MB_PER_MILLION_COUNTS * share * size.entries / 1e6
+    return _grown(BASE_MB + megabytes, attempt)
 
 
 def summary_memory_mb(wildcards: Any, input: Any, attempt: int) -> int:

@@ -17,7 +17,7 @@ from scnormbench.paths import PACKAGE, ROOT
 from scnormbench.pipeline.code import code_of, digest_of
 from scnormbench.pipeline.launch import IMPORT_FOLDER, download_record
 from scnormbench.pipeline.plan import Plan, slug
-from scnormbench.pipeline.resources import RETRIES
+from scnormbench.pipeline.resources import RETRIES, reading_memory_mb
 from scnormbench.reading.api import input_files
 
 Wildcards = Any
@@ -121,6 +121,9 @@ class Wiring:
         if "download" in entry:
             return [str(download_record(entry))]
         return []
+
+    def reading_memory_mb(self, wildcards: Wildcards, input: Any, attempt: int) -> int:
+        return reading_memory_mb(self.plan.datasets[wildcards.dataset].entry, input, attempt)
 
     def counts_code(self, wildcards: Wildcards) -> list[str]:
         return self.code("counts", *self._simulator(wildcards))

@@ -4,31 +4,26 @@ import warnings
 from pathlib import Path
 
 import anndata
-import h5py
 from anndata import AnnData
 from scipy import sparse
 
+from scnormbench.arrays import Ints
 from scnormbench.matrix.on_disk import FileRows
 from scnormbench.matrix.validation import check_counts_in_blocks
 from scnormbench.reading.features import tidy
 from scnormbench.reading.formats import ESTIMATES_NOTE, announce, with_cell_table
+from scnormbench.reading.large import size_if_large
 from scnormbench.reading.locating import find_sources
 from scnormbench.reading.parsed import Parsed, named
+from scnormbench.reading.pieces import compact
 from scnormbench.reading.streams import reading
-
-LOADED_ENTRIES = 400_000_000
 
 
 def open_if_large(path: Path, cells: Path | None) -> AnnData | None:
     """None unless `X` is large, is the file's only matrix, and holds nothing to be dropped."""
-    if not path.is_file() or not h5py.is_hdf5(path):
-        return None
     with reading(path):
-        with h5py.File(path) as file:
-            is_csr = "X" in file and file["X"].attrs.get("encoding-type") == "csr_matrix"
-            is_alone = "raw/X" not in file and not len(file.get("layers", ()))
-            if not (is_csr and is_alone and len(file["X/data"]) > LOADED_ENTRIES):
-                return None
+        if not size_if_large(path):
+            return None
         # They concern repeated names, which `tidy` deals with.
         with warnings.catch_warnings(action="ignore"):
             data = anndata.read_h5ad(path, backed="r")
@@ -43,3 +38,12 @@ def open_if_large(path: Path, cells: Path | None) -> AnnData | None:
     tidied = announce(with_cell_table(labels, path, find_sources(path), cells), path)
     data.obs, data.var = tidied.obs, tidied.var
     return data
+
+
+def load_cells(data: AnnData, cells: Ints) -> AnnData:
+    """Some cells of what `open_if_large` gave, as if the file had been loaded and then cut."""
+    matrix = FileRows.of(data.X.group).take(cells).whole()
+    matrix.data = compact(matrix.data)
+    labels = AnnData(obs=data.obs, var=data.var, obsm=dict(data.obsm), uns=data.uns)[cells].copy()
+    labels.X = matrix
+    return labels

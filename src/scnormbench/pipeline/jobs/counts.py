@@ -57,7 +57,7 @@ def write_counts(
 def _load(entry: dict[str, Any], files: list[dict[str, Any]], seed: int) -> AnnData:
     if "path" in entry:
         options = {key: entry[key] for key in ("cells", "orientation", "layer") if key in entry}
-        return read_counts(entry["path"], **options, in_memory=True)
+        return read_counts(entry["path"], **options)
     if "download" in entry:
         from scnormbench.fetching.api import assemble
 

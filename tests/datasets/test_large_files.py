@@ -1,0 +1,61 @@
+"""A sample of a file that is too large to load."""
+
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import toy_counts
+
+import scnormbench as snb
+from scnormbench.datasets.prepare import BYTES_PER_COUNT, prepare
+from scnormbench.pipeline import resources
+
+
+@pytest.fixture
+def large(tmp_path, monkeypatch):
+    data = toy_counts()
+    data.X = data.X.astype(np.float32)
+    data.obs["group"] = pd.Categorical(["rare", *data.obs["group"][1:]])
+    data.obsm["spikes"] = pd.DataFrame({"ERCC-1": np.arange(data.n_obs)}, data.obs_names)
+    data.write_h5ad(tmp_path / "large.h5ad")
+    monkeypatch.setattr("scnormbench.reading.large.LOADED_ENTRIES", 10)
+    return tmp_path / "large.h5ad"
+
+
+def prepared(path, entry, *, in_memory=False):
+    data = snb.read_counts(path, in_memory=in_memory)
+    assert data.isbacked != in_memory
+    return prepare(data, entry, np.random.default_rng(0))
+
+
+@pytest.mark.parametrize(
+    "entry", [{}, {"max_cells": 30}, {"subset": {"group": ["b"]}, "max_cells": 30, "max_genes": 50}]
+)
+def test_cells_read_from_disk_are_those_of_the_loaded_file(large, entry):
+    ours, expected = prepared(large, entry), prepared(large, entry, in_memory=True)
+    assert not ours.isbacked
+    assert ours.n_obs == entry.get("max_cells", 120)
+    assert ours.X.dtype == expected.X.dtype
+    np.testing.assert_array_equal(ours.X.toarray(), expected.X.toarray())
+    pd.testing.assert_frame_equal(ours.obs, expected.obs)
+    pd.testing.assert_frame_equal(ours.var, expected.var)
+    pd.testing.assert_frame_equal(ours.obsm["spikes"], expected.obsm["spikes"])
+
+
+def test_more_cells_than_fit_in_memory_are_refused_but_a_sample_is_not(large, monkeypatch):
+    half = SimpleNamespace(total=BYTES_PER_COUNT * toy_counts().X.nnz // 2)
+    monkeypatch.setattr("psutil.virtual_memory", lambda: half)
+    with pytest.raises(snb.InputError, match=r"120 cells would need .* --max-cells"):
+        prepared(large, {})
+    assert prepared(large, {"max_cells": 40}).n_obs == 40
+
+
+def test_the_declared_memory_is_that_of_the_sample(large, monkeypatch):
+    monkeypatch.setattr(resources, "BASE_MB", 0)
+    monkeypatch.setattr(resources, "MB_PER_MILLION_COUNTS", 1e6)
+    entry, inputs, entries = {"path": str(large)}, {"data": [str(large)]}, toy_counts().X.nnz
+    assert resources.reading_memory_mb(entry, inputs, 1) == entries
+    assert resources.reading_memory_mb(entry | {"max_cells": 30}, inputs, 1) == round(entries / 4)
+    large.write_bytes(large.read_bytes()[:3000])
+    assert resources.reading_memory_mb(entry, inputs, 1) == 0
