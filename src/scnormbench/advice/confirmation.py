@@ -5,8 +5,12 @@ it comes first whenever it passes the shortlist by luck.
 """
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 from typing import Any
+
+import pandas as pd
 
 from scnormbench.advice.gate import Candidate, candidates
 from scnormbench.advice.running import Runner
@@ -24,7 +28,7 @@ AFFORDABLE_ENTRIES = 200_000_000
 
 
 def affordable_replicates(n_cells: int, n_genes: int) -> int:
-    """Faults in the tail are rare events, which show only in many draws."""
+    """Faults in the tail show only in many draws, so a narrow pass gets the most at any size."""
     affordable = AFFORDABLE_ENTRIES // max(1, n_cells * n_genes)
     return min(max(affordable, FEWEST_REPLICATES), MOST_REPLICATES)
 
@@ -40,37 +44,44 @@ class Confirmer:
         ((self._condition, self._design),) = self._suite.conditions.items()
         self._latest: dict[str, list[Outcome]] = {}
 
-    @cached_property
-    def _cases(self) -> list[Case]:
-        cases = [
-            case for case in self._design(self._source, self._settings) if isinstance(case, Case)
-        ]
-        return [case.without_empty_cells() for case in cases]
-
     def __call__(self, pair: Candidate) -> Candidate | None:
         """None if the pair cannot be scored at this size."""
-        card = Scorecard()
-        key = dict.fromkeys(KEY_COLUMNS, "") | {"method": pair.method, "condition": self._condition}
-        trials = self._trials(pair.method)
-        score_condition(
-            card,
-            key,
-            self._suite,
-            trials,
-            [find_test(pair.test)],
-            self._settings,
-            self._source.seed,
-        )
-        cells = self._cases[0].counts.n_obs
-        return next(
-            iter(candidates(card.tables()["replicates"], cells, [pair.method], [pair.test])), None
-        )
+        scores = self._scores(pair, self._first_trials(pair.method))
+        first = self._candidate(pair, scores)
+        if first is None or not first.passes_narrowly or len(self._cases) >= MOST_REPLICATES:
+            return first
+        further = self._scores(pair, self._further_trials(pair.method))
+        return self._candidate(pair, pd.concat([scores, further])) if len(further) else None
 
-    def _trials(self, method: str) -> Iterator[tuple[Outcome]]:
+    def _scores(self, pair: Candidate, trials: Iterator[tuple[Outcome]]) -> pd.DataFrame:
+        card, tests = Scorecard(), [find_test(pair.test)]
+        key = dict.fromkeys(KEY_COLUMNS, "") | {"method": pair.method, "condition": self._condition}
+        score_condition(card, key, self._suite, trials, tests, self._settings, self._source.seed)
+        return card.tables()["replicates"]
+
+    def _candidate(self, pair: Candidate, scores: pd.DataFrame) -> Candidate | None:
+        cells = self._cases[0].counts.n_obs
+        return next(iter(candidates(scores, cells, [pair.method], [pair.test])), None)
+
+    @cached_property
+    def _cases(self) -> list[Case]:
+        return list(self._drawn(self._settings))
+
+    def _drawn(self, settings: Any) -> Iterator[Case]:
+        cases = self._design(self._source, settings)
+        return (case.without_empty_cells() for case in cases if isinstance(case, Case))
+
+    def _first_trials(self, method: str) -> Iterator[tuple[Outcome]]:
         # The next pair often differs only in its test.
         if method not in self._latest:
-            results = ((self._run(method, case.counts), case.truth) for case in self._cases)
-            self._latest = {
-                method: [Outcome.align(r, truth, r.counts, Cost()) for r, truth in results]
-            }
+            self._latest = {method: [self._outcome(method, case) for case in self._cases]}
         yield from ((outcome,) for outcome in self._latest[method])
+
+    def _further_trials(self, method: str) -> Iterator[tuple[Outcome]]:
+        """One at a time: together they would not fit in memory."""
+        cases = self._drawn(replace(self._settings, replicates=MOST_REPLICATES))
+        yield from ((self._outcome(method, c),) for c in islice(cases, len(self._cases), None))
+
+    def _outcome(self, method: str, case: Case) -> Outcome:
+        result = self._run(method, case.counts)
+        return Outcome.align(result, case.truth, result.counts, Cost())

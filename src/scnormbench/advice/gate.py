@@ -51,6 +51,11 @@ class Candidate:
         )
 
     @property
+    def passes_narrowly(self) -> bool:
+        """Only because the worst draw is left out, or is outweighed by the others."""
+        return self.is_calibrated and bool(self.false_share.max() > MOST_FALSE_SHARE)
+
+    @property
     def has_heavy_tail(self) -> bool:
         """Too many small p-values spoil the false discovery rate when many genes differ."""
         kept = _number_kept(self.tail_observed)

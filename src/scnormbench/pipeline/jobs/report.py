@@ -32,7 +32,8 @@ def write_report(*, config: dict[str, Any]) -> None:
         | {"caption": dataset.caption}
         for key, dataset in plan.datasets.items()
     }
-    text = summary_text(ranking, results.runs, captions)
+    # The ranking ignores calibration, so beside advice it would read as a rival recommendation.
+    text = summary_text(ranking[:0] if advice else ranking, results.runs, captions)
     claims = read_table(Path("claims.tsv"))
     text += "" if advice else claims_text(claims)
     text += advice_text(advice["recommendation"], advice["recipes"]) if advice else ""
