@@ -212,3 +212,4 @@ def test_a_winner_that_fails_on_all_cells_gives_way_and_none_may_be_left():
     assert row["method"] == "sound" and "9000 cells" in row["reason"]
     (row,) = gated("de", [pair("fragile", 0.8)], confirm).rows
     assert "method" not in row and "none is recommended" in row["reason"]
+    assert "on 9000 cells were those of fragile" in row["reason"]

@@ -8,8 +8,10 @@ import pytest
 from support import toy_counts
 
 import scnormbench as snb
-from scnormbench.datasets.prepare import BYTES_PER_COUNT, prepare
+from scnormbench.cli.main import main
+from scnormbench.datasets.prepare import prepare
 from scnormbench.pipeline import resources
+from scnormbench.reading.large import BYTES_PER_ENTRY
 
 
 @pytest.fixture
@@ -43,12 +45,15 @@ def test_cells_read_from_disk_are_those_of_the_loaded_file(large, entry):
     pd.testing.assert_frame_equal(ours.obsm["spikes"], expected.obsm["spikes"])
 
 
-def test_more_cells_than_fit_in_memory_are_refused_but_a_sample_is_not(large, monkeypatch):
-    half = SimpleNamespace(total=BYTES_PER_COUNT * toy_counts().X.nnz // 2)
+def test_more_cells_than_fit_in_memory_are_refused_but_a_sample_is_not(large, monkeypatch, capsys):
+    half = SimpleNamespace(total=BYTES_PER_ENTRY * toy_counts().X.nnz // 2)
     monkeypatch.setattr("psutil.virtual_memory", lambda: half)
     with pytest.raises(snb.InputError, match=r"120 cells would need .* --max-cells"):
         prepared(large, {})
     assert prepared(large, {"max_cells": 40}).n_obs == 40
+    assert main(["run", str(large), "--max-cells", "100", "--out", str(large.parent / "out")]) == 2
+    assert "100 cells would need" in capsys.readouterr().err
+    assert not (large.parent / "out").exists()
 
 
 def test_the_declared_memory_is_that_of_the_sample(large, monkeypatch):
@@ -56,6 +61,6 @@ def test_the_declared_memory_is_that_of_the_sample(large, monkeypatch):
     monkeypatch.setattr(resources, "MB_PER_MILLION_COUNTS", 1e6)
     entry, inputs, entries = {"path": str(large)}, {"data": [str(large)]}, toy_counts().X.nnz
     assert resources.reading_memory_mb(entry, inputs, 1) == entries
-    assert resources.reading_memory_mb(entry | {"max_cells": 30}, inputs, 1) == round(entries / 4)
+    assert resources.reading_memory_mb(entry | {"max_cells": 30}, inputs, 1) == entries // 4
     large.write_bytes(large.read_bytes()[:3000])
     assert resources.reading_memory_mb(entry, inputs, 1) == 0

@@ -43,9 +43,15 @@ def gated(goal: str, shortlist: Sequence[Candidate], confirm: Confirm | None) ->
             winner = again
         else:
             ranked.pop(0)
+    contenders = list(rescored or shortlist)
     beside = _usual_recipe(goal, winner, confirm, shortlist, rescored)
     if winner is None:
         reason = f"No pair was shown to keep its error rates, so none is recommended{beside}."
+        nearest = min(contenders, key=lambda pair: pair.false_discoveries.mean())
+        reason += (
+            f" The fewest false discoveries on {nearest.cells} cells were those of {nearest.name},"
+            f" with {nearest.numbers}."
+        )
         return Verdict([{"goal": goal, "reason": reason}], shortlist, rescored)
     best = max(ranked, key=lambda pair: pair.power.mean())
     tied = [pair.name for pair in ranked[1:] if pair.ties_with(best)]

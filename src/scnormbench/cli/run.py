@@ -6,13 +6,16 @@ import shutil
 from argparse import ArgumentParser, Namespace
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import psutil
 
 from scnormbench.cli.options import READING, add_reading_options
 from scnormbench.errors import InputError
 from scnormbench.paths import ROOT
+
+if TYPE_CHECKING:
+    from scnormbench.pipeline.plan import Plan
 
 HELP = "run the benchmark, on the configured data or on your own matrix"
 CONFIG_KEYS = (
@@ -63,11 +66,22 @@ def run(arguments: Namespace) -> int:
     if arguments.path and arguments.datasets:
         raise InputError("give either PATH or --datasets; a config can define more data sets")
     plan = safe_plan(_config(arguments))
+    if not arguments.profile:
+        _require_memory(plan)
     options = _snakemake_options(arguments, plan.config.get("cores"))
     status = run_snakemake(plan, options, verbose=arguments.verbose or arguments.dry_run)
     if status in (0, INCOMPLETE) and not arguments.dry_run:
         print_summary(plan.out)
     return status
+
+
+def _require_memory(plan: "Plan") -> None:
+    """The reading job would refuse too, but only after a pass over the file at each attempt."""
+    from scnormbench.pipeline.resources import read_from_disk
+
+    for dataset in plan.datasets.values():
+        if "subset" not in dataset.entry and (size := read_from_disk(dataset.entry)):
+            size.require_memory()
 
 
 def _snakemake_options(arguments: Namespace, cores: int | None) -> list[str]:

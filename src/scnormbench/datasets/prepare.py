@@ -5,14 +5,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import psutil
 from anndata import AnnData
 
 from scnormbench.datasets.qc import apply_qc
 from scnormbench.datasets.selection import cell_column, has_label, in_subset
 from scnormbench.errors import InputError
 from scnormbench.matrix.counts import row_sums
-from scnormbench.matrix.on_disk import FileRows
 from scnormbench.reading.backed import load_cells
 
 # The cell column with whole totals, where the matrix holds only some of the genes.
@@ -21,8 +19,6 @@ DEPTH_COLUMN = "whole_depth"
 UNAVAILABLE = "unavailable"
 COLUMN_ROLES = ("group", "sample", "batch", "depth", "amount")
 MIN_CELLS, MIN_GENES = 6, 10
-# Making the cases holds several copies of each non-zero count.
-BYTES_PER_COUNT = 40
 
 
 def prepare(data: AnnData, entry: Mapping[str, Any], rng: np.random.Generator) -> AnnData:
@@ -62,7 +58,6 @@ def _reduced(data: AnnData, entry: Mapping[str, Any], rng: np.random.Generator) 
     if len(cells) > entry.get("max_cells", len(cells)):
         cells = cells[np.sort(rng.choice(len(cells), entry["max_cells"], replace=False))]
     if data.isbacked:
-        _refuse_past_memory(FileRows.of(data.X.group).take(cells))
         data = load_cells(data, cells)
     elif len(cells) < data.n_obs:
         data = data[cells].copy()
@@ -70,13 +65,3 @@ def _reduced(data: AnnData, entry: Mapping[str, Any], rng: np.random.Generator) 
         detected = np.flatnonzero(row_sums(data.X.T))
         data = data[:, np.sort(rng.permutation(detected)[: entry["max_genes"]])].copy()
     return data
-
-
-def _refuse_past_memory(chosen: FileRows) -> None:
-    needed, there = BYTES_PER_COUNT * chosen.on_disk, psutil.virtual_memory().total
-    if needed > there:
-        raise InputError(
-            f"a benchmark on {chosen.shape[0]:,} cells would need about {needed / 1e9:.0f} GB, and "
-            f"this machine has {there / 1e9:.0f}; take a random sample with --max-cells, or with "
-            "the data set's max_cells"
-        )

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from scnormbench.reading.large import size_if_large
+from scnormbench.reading.large import Size, size_if_large
 
 # A job that is killed runs again with twice the memory and time.
 RETRIES = 2
@@ -34,14 +34,19 @@ def confirming_memory_mb(wildcards: Any, input: Any, attempt: int) -> int:
 
 
 def reading_memory_mb(entry: Mapping[str, Any], inputs: Any, attempt: int) -> int:
-    megabytes = MB_PER_RAW_MB * _raw_size(inputs)
+    if size := read_from_disk(entry):
+        return _grown(BASE_MB + MB_PER_MILLION_COUNTS * size.entries / 1e6, attempt)
+    return _grown(BASE_MB + MB_PER_RAW_MB * _raw_size(inputs), attempt)
+
+
+def read_from_disk(entry: Mapping[str, Any]) -> Size | None:
+    """The most that a data set takes from its file, if that is too large to be loaded whole."""
     if "path" in entry and not entry.keys() & {"orientation", "layer"}:
         # The job itself says what is wrong with a damaged file.
         with suppress(OSError, KeyError):
             if size := size_if_large(Path(entry["path"])):
-                share = min(1, entry.get("max_cells", size.cells) / size.cells)
-                megabytes = MB_PER_MILLION_COUNTS * share * size.entries / 1e6
-    return _grown(BASE_MB + megabytes, attempt)
+                return size.sampled(entry.get("max_cells"))
+    return None
 
 
 def summary_memory_mb(wildcards: Any, input: Any, attempt: int) -> int:

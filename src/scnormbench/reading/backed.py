@@ -12,7 +12,7 @@ from scnormbench.matrix.on_disk import FileRows
 from scnormbench.matrix.validation import check_counts_in_blocks
 from scnormbench.reading.features import tidy
 from scnormbench.reading.formats import ESTIMATES_NOTE, announce, with_cell_table
-from scnormbench.reading.large import size_if_large
+from scnormbench.reading.large import Size, size_if_large
 from scnormbench.reading.locating import find_sources
 from scnormbench.reading.parsed import Parsed, named
 from scnormbench.reading.pieces import compact
@@ -42,7 +42,9 @@ def open_if_large(path: Path, cells: Path | None) -> AnnData | None:
 
 def load_cells(data: AnnData, cells: Ints) -> AnnData:
     """Some cells of what `open_if_large` gave, as if the file had been loaded and then cut."""
-    matrix = FileRows.of(data.X.group).take(cells).whole()
+    rows = FileRows.of(data.X.group).take(cells)
+    Size(len(cells), rows.on_disk).require_memory()
+    matrix = rows.whole()
     matrix.data = compact(matrix.data)
     labels = AnnData(obs=data.obs, var=data.var, obsm=dict(data.obsm), uns=data.uns)[cells].copy()
     labels.X = matrix

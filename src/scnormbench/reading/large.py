@@ -3,12 +3,31 @@
 from pathlib import Path
 from typing import NamedTuple
 
+import psutil
+
+from scnormbench.errors import InputError
+
 LOADED_ENTRIES = 400_000_000
+# A benchmark holds several copies of each non-zero count while it makes the cases.
+BYTES_PER_ENTRY = 40
 
 
 class Size(NamedTuple):
     cells: int
     entries: int
+
+    def sampled(self, most_cells: int | None) -> "Size":
+        cells = min(self.cells, most_cells or self.cells)
+        return Size(cells, self.entries * cells // max(1, self.cells))
+
+    def require_memory(self) -> None:
+        needed, there = BYTES_PER_ENTRY * self.entries, psutil.virtual_memory().total
+        if needed > there:
+            raise InputError(
+                f"a benchmark on {self.cells:,} cells would need about {needed / 1e9:.0f} GB, and "
+                f"this machine has {there / 1e9:.0f}; take a random sample with --max-cells, or "
+                "with the data set's max_cells"
+            )
 
 
 def size_if_large(path: Path) -> Size | None:
