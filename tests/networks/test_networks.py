@@ -177,3 +177,21 @@ def test_the_command_fetches_go_and_removes_the_top_programme(tmp_path, monkeypa
     assert graph.number_of_edges() == len(read_table(tmp_path / "edges.tsv")) > 50
     assert graph.nodes["gene35"]["degree"] > 5
     assert main([*start, "--rounds", "1"]) == 2
+    assert (tmp_path / "enrichment.tsv").exists()
+    assert main(start) == 0
+    assert not (tmp_path / "enrichment.tsv").exists()
+
+
+def test_a_covariate_is_fitted_as_numbers_however_it_is_stored(tmp_path, capsys):
+    counts = toy_counts(100, 30)
+    counts.obs["text"] = counts.obs["true_factor"].map(repr).astype("category")
+    counts.obs["gap"] = ["n.d.", *counts.obs["text"][1:]]
+    write_anndata(counts, tmp_path / "in.h5ad")
+    start, edges = ["network", str(tmp_path / "in.h5ad"), "--method", "raw", "--out"], []
+    for name in ("true_factor", "text"):
+        assert main([*start, str(tmp_path / name), "--covariate", name, "--max-q", "0.9"]) == 0
+        edges.append(read_table(tmp_path / name / "edges.tsv"))
+    assert len(edges[0]) > 0
+    pd.testing.assert_frame_equal(*edges)
+    assert main([*start, str(tmp_path / "gap"), "--covariate", "gap"]) == 2
+    assert "must hold numbers, but has 'n.d.'" in capsys.readouterr().err

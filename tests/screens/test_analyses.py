@@ -12,7 +12,7 @@ from scnormbench.methods.storage import write_anndata
 from scnormbench.screens import controls, validation
 from scnormbench.screens.api import run_screen
 from scnormbench.screens.cross_association import guide_pairs
-from scnormbench.screens.guides import Guides, called_guides
+from scnormbench.screens.guides import Guides, called_guides, given_guides
 from scnormbench.screens.regulation import Genome, off_target_rates, regulatory_network
 from scnormbench.screens.result import Screen, read_screen
 from scnormbench.simulation.screen import simulate
@@ -88,6 +88,20 @@ def test_real_positive_controls_are_repressed():
     assert aimed["gene"][controls.is_repressed(aimed)].nunique() == 9
 
 
+@pytest.mark.parametrize("dtype", ["float64", "Int64", "category"])
+def test_a_column_of_numbers_names_guides(dtype):
+    obs = pd.DataFrame({"guide": pd.array([0, 7, 2, None, 7], dtype=dtype)}, list("abcde"))
+    guides = given_guides("guide", obs, pd.DataFrame(index=["gene"]))
+    assert list(guides.table.index) == ["0", "2", "7"]
+    assert guides.present.T.toarray().tolist() == [
+        [1, 0, 0, 0, 0],
+        [0, 0, 1, 0, 0],
+        [0, 1, 0, 0, 1],
+    ]
+    with pytest.raises(snb.InputError, match="fractions"):
+        given_guides(pd.Series([0, 0.5, 2, 1, 1], obs.index), obs, pd.DataFrame(index=["gene"]))
+
+
 def test_the_command_takes_guides_in_each_form(tmp_path, capsys):
     data = simulate(np.random.default_rng(0), n_cells=400, n_genes=30, n_targets=2, n_controls=2)
     names = data.uns["guides"].index
@@ -108,9 +122,11 @@ def test_the_command_takes_guides_in_each_form(tmp_path, capsys):
         assert "4 of 4, for 2 of 2 genes" in capsys.readouterr().out
         table = read_table(tmp_path / "out" / "associations.tsv")
         tables.append(table.set_index(["guide", "gene"]).sort_index()["q"])
+        if "--guide-pairs" in source:
+            assert len(read_table(tmp_path / "out" / "guide_pairs.tsv")) == 14 * 13 / 2
     np.testing.assert_allclose(tables[1:], [tables[0]] * 2, rtol=1e-6)
     np.testing.assert_allclose(read_screen(tmp_path / "out" / "screen.h5ad").q.ravel(), table["q"])
-    assert len(read_table(tmp_path / "out" / "guide_pairs.tsv")) == 14 * 13 / 2
+    assert not (tmp_path / "out" / "guide_pairs.tsv").exists()
 
     (tmp_path / "in.h5ad").rename(tmp_path / "screen.h5ad")
     assert main(["screen", str(tmp_path / "screen.h5ad"), "--out", str(tmp_path)]) == 2

@@ -59,6 +59,12 @@ def check_outputs(arguments: Namespace, names: Iterable[str], *more: str | Path 
         refuse_overwrite(arguments.out / name, *inputs)
 
 
+def remove_earlier_outputs(folder: Path, names: Iterable[str]) -> None:
+    """Those that this run does not write would pass for its own."""
+    for name in names:
+        (folder / name).unlink(missing_ok=True)
+
+
 def covariate_columns(arguments: Namespace) -> list[str] | None:
     return [*arguments.batch, *arguments.covariate] or None
 
@@ -71,7 +77,7 @@ def normalized(counts: "AnnData", arguments: Namespace) -> "Normalized":
     import numpy as np
     from anndata import AnnData
 
-    from scnormbench.datasets.selection import as_labels, cell_column
+    from scnormbench.datasets.selection import as_labels, as_numbers, cell_column
     from scnormbench.matrix.counts import row_sums
     from scnormbench.methods.api import normalize
     from scnormbench.methods.declaration import find_method
@@ -84,11 +90,12 @@ def normalized(counts: "AnnData", arguments: Namespace) -> "Normalized":
             f"{genes.sum()} genes are detected in {least:.0f} of the {counts.n_obs} cells; "
             "lower --min-cells or --min-share"
         )
-    for name in arguments.covariate:
-        cell_column(counts.obs, name)
+    numbers = {name: as_numbers(counts.obs, name) for name in arguments.covariate}
     # Batches are often numbered, and must not be fitted as a slope.
     batches = {name: as_labels(cell_column(counts.obs, name)) for name in arguments.batch}
-    kept = AnnData(counts.X[:, genes], counts.obs.assign(**batches), counts.var[genes].copy())
+    kept = AnnData(
+        counts.X[:, genes], counts.obs.assign(**numbers | batches), counts.var[genes].copy()
+    )
     if not arguments.depth and not (occupied := row_sums(kept.X) > 0).all():
         kept = kept[occupied].copy()
     parameters = {"depth": arguments.depth} | parse_assignments(arguments.set)

@@ -10,6 +10,7 @@ from scnormbench.cli.analysis import (
     check_outputs,
     covariate_columns,
     normalized,
+    remove_earlier_outputs,
 )
 from scnormbench.cli.options import reading_options
 from scnormbench.errors import InputError
@@ -81,6 +82,7 @@ def run(arguments: Namespace) -> int:
         if sets
         else (network, [])
     )
+    remove_earlier_outputs(arguments.out, export.FILES)
     drawn = export.write_results(network, rounds, collections, result.counts, arguments.out)
     _draw(drawn, rounds, network.n_edges, arguments.out / "network.png")
     print(f"{len(var)} genes in {len(basis)} cells, {result.method}")

@@ -9,6 +9,7 @@ from scnormbench.cli.analysis import (
     check_outputs,
     covariate_columns,
     normalized,
+    remove_earlier_outputs,
 )
 from scnormbench.cli.options import reading_options
 from scnormbench.errors import InputError
@@ -70,6 +71,7 @@ def run(arguments: Namespace) -> int:
     if mode == "auto":
         mode = "low_moi" if np.median(guides.per_cell) == 1 else "aware"
     screen = run_screen(result, guides, mode, covariate_columns(arguments), arguments.components)
+    remove_earlier_outputs(arguments.out, export.FILES)
     export.write_results(screen, counts.var, arguments.out, arguments.max_q)
     if arguments.guide_pairs:
         export.write_guide_pairs(guides, arguments.out)

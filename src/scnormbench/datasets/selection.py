@@ -10,6 +10,10 @@ from anndata import AnnData
 from scnormbench.arrays import Bools
 from scnormbench.errors import InputError, unknown_name
 
+# How tables from R and spreadsheets spell "no value".
+NO_LABEL = ("", "NA", "NaN", "nan", "N/A", "#N/A", "<NA>")
+STUDY_ROLES = ("group", "sample", "batch")
+
 
 def cell_column(obs: pd.DataFrame, name: str) -> pd.Series:
     if name not in obs:
@@ -22,6 +26,18 @@ def as_labels(column: pd.Series) -> pd.Series:
     """Text, so that 1, 1.0 and "1" are one label. A cell without a label has ""."""
     values = column.astype(object)
     return values.where(values.notna(), "").map(label_text).astype(object)
+
+
+def as_numbers(obs: pd.DataFrame, name: str) -> pd.Series:
+    """A column of text would be fitted as one level for each different number."""
+    column = cell_column(obs, name).astype(object)
+    numbers = pd.to_numeric(column, errors="coerce").astype(np.float64)
+    if (is_text := numbers.isna() & column.notna()).any():
+        raise InputError(
+            f"column {name!r} must hold numbers, but has {column[is_text].iloc[0]!r}; "
+            "categories go in --batch"
+        )
+    return numbers
 
 
 def label_text(value: Any) -> str:
@@ -51,4 +67,14 @@ def in_subset(data: AnnData, entry: Mapping[str, Any]) -> Bools:
         kept &= has_label(data.obs, name, wanted)
     if not kept.any():
         raise InputError(f"no cell meets all of the subset {entry['subset']}")
+    return kept
+
+
+def in_study(obs: pd.DataFrame, entry: Mapping[str, Any]) -> Bools:
+    """The cells that have all their labels and, if a contrast is named, belong to it."""
+    kept = np.ones(len(obs), dtype=bool)
+    for column in filter(None, map(entry.get, STUDY_ROLES)):
+        kept &= ~as_labels(obs[column]).isin(NO_LABEL).to_numpy()
+    if entry.get("group") and entry.get("contrast"):
+        kept &= has_label(obs, entry["group"], entry["contrast"])
     return kept

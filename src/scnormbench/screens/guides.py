@@ -10,6 +10,7 @@ from anndata import AnnData
 from scipy import sparse
 
 from scnormbench.arrays import Bools, Ints
+from scnormbench.datasets.selection import as_labels
 from scnormbench.errors import InputError
 from scnormbench.matrix.gene_names import find_genes
 from scnormbench.matrix.values import spans
@@ -65,7 +66,7 @@ def given_guides(
             guides = called_guides(given, min_umis)
             return guides.in_cells(_rows_of(given.obs_names, obs.index))
         matrix, cells, names = given.X, given.obs_names, given.var_names
-    elif isinstance(given, pd.Series) and not pd.api.types.is_numeric_dtype(given):
+    elif isinstance(given, pd.Series) and not _marks_one_guide(given):
         matrix, names = _from_labels(given)
         cells = given.index
     else:
@@ -144,9 +145,16 @@ def _from_table(table: pd.DataFrame) -> sparse.csr_matrix:
     return sparse.hstack(parts or [sparse.csc_matrix((len(table), 0))], format="csr")
 
 
+def _marks_one_guide(column: pd.Series) -> bool:
+    """Any numbers but 0 and 1 are the guides' names."""
+    return pd.api.types.is_numeric_dtype(column) and column.dropna().isin([0, 1]).all()
+
+
 def _from_labels(labels: pd.Series) -> tuple[sparse.csr_matrix, pd.Index]:
     """Each cell lists its guides, separated by commas, semicolons or bars."""
-    texts = _texts(labels.to_frame("guides").reset_index(drop=True), "guides")
+    if pd.api.types.is_float_dtype(labels) and (labels.dropna() % 1 != 0).any():
+        raise InputError(f"the guide column {labels.name!r} has fractions, which name no guides")
+    texts = as_labels(labels).reset_index(drop=True)
     listed = texts.map(re.compile(r"[,;|]").split).explode().str.strip()
     listed = listed[~listed.str.fullmatch(_NO_GUIDE)]
     codes, names = pd.factorize(listed, sort=True)
