@@ -8,8 +8,9 @@ import anndata
 import pandas as pd
 
 import scnormbench as snb
-from scnormbench.datasets.prepare import DEPTH_COLUMN, prepare
+from scnormbench.datasets.prepare import prepare
 from scnormbench.datasets.simulated import simulate
+from scnormbench.matrix.counts import DEPTH_COLUMN
 from scnormbench.methods.storage import write_anndata
 from scnormbench.pipeline.config import shipped
 from scnormbench.pipeline.jobs.controls import score_controls

@@ -4,9 +4,10 @@ from support import reference_counts, toy_counts
 
 import scnormbench as snb
 from scnormbench.datasets.embedded import pbmc68k
-from scnormbench.datasets.prepare import DEPTH_COLUMN, prepare
+from scnormbench.datasets.prepare import prepare
 from scnormbench.datasets.qc import apply_qc
 from scnormbench.designs.thinning import thin
+from scnormbench.matrix.counts import DEPTH_COLUMN
 from scnormbench.simulation.null import synthetic_null
 
 RNG = np.random.default_rng

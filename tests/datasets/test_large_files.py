@@ -62,5 +62,6 @@ def test_the_declared_memory_is_that_of_the_sample(large, monkeypatch):
     entry, inputs, entries = {"path": str(large)}, {"data": [str(large)]}, toy_counts().X.nnz
     assert resources.reading_memory_mb(entry, inputs, 1) == entries
     assert resources.reading_memory_mb(entry | {"max_cells": 30}, inputs, 1) == entries // 4
+    assert resources.reading_memory_mb(entry | {"max_cells": 30}, inputs, 2) == 2 * entries
     large.write_bytes(large.read_bytes()[:3000])
     assert resources.reading_memory_mb(entry, inputs, 1) == 0

@@ -125,6 +125,33 @@ def test_outside_a_run_a_script_has_a_seed_and_no_earlier_size_factors(tmp_path,
     np.testing.assert_array_equal(result.values.block(), counts.X.toarray() + 1)
 
 
+def test_a_script_sees_only_the_columns_that_it_is_given(tmp_path):
+    counts, script = toy_counts(30, 40), tmp_path / "mine.py"
+    counts.obs["lane"], counts.obs["total"] = "one", 10_000 + np.arange(30)
+    counts.var["is_de"] = True
+    checks = (
+        "options = dict(word.split('=') for word in sys.argv[3:])\n"
+        "assert set(data.obs) == {options['batch'], options['depth']} and data.var.empty\n"
+        "data.X = data.X / data.obs[[options['depth']]].to_numpy()"
+    )
+    script.write_text('# /// scnormbench\n# columns = ["batch"]\n# ///\n' + FRAME.format(checks))
+    result = snb.normalize(counts, str(script), batch="lane", depth="total")
+    expected = counts.X.toarray() / counts.obs[["total"]].to_numpy()
+    np.testing.assert_allclose(result.values.block(), expected)
+    assert result.counts.obs.equals(counts.obs) and result.counts.var.equals(counts.var)
+
+
+def test_a_script_that_uses_the_library_sees_no_labels_either(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "import scnormbench.methods.script\n"
+        "from scnormbench.methods.result import Normalized\n"
+        "def normalize(counts):\n"
+        "    return Normalized(counts, counts.values, notes={'seen': list(counts.obs)})\n"
+    )
+    result = snb.normalize(toy_counts(30, 40), str(tmp_path / "mine.py"))
+    assert result.notes["seen"] == [] and "group" in result.counts.obs
+
+
 @pytest.mark.parametrize("name", ["max_cells", "max_nonzeros", "max_entries"])
 def test_a_script_is_not_started_past_its_declared_limit(name, tmp_path):
     counts, script = toy_counts(20, 30), tmp_path / "mine.py"

@@ -34,9 +34,7 @@ def gated(goal: str, shortlist: Sequence[Candidate], confirm: Confirm | None) ->
     rescored: list[Candidate] = []
     winner = ranked[0] if ranked and not confirm else None
     while confirm and ranked and not winner:
-        logging.getLogger("scnormbench").warning(
-            "%s: confirming %s on all cells", goal, ranked[0].name
-        )
+        logging.getLogger("scnormbench").warning("%s: confirming %s", goal, ranked[0].name)
         again = confirm(ranked[0])
         rescored += [again] if again else []
         if again and again.is_calibrated:

@@ -8,8 +8,8 @@ from typing import Any, NoReturn
 
 from anndata import AnnData
 
-from scnormbench.datasets.prepare import DEPTH_COLUMN
 from scnormbench.errors import ExpectedError, InputError, MethodFailed, NotApplicable
+from scnormbench.matrix.counts import DEPTH_COLUMN
 from scnormbench.methods.declaration import Declaration
 from scnormbench.methods.loading import check_result, load_method
 from scnormbench.methods.plain import seed_scripts
@@ -27,7 +27,7 @@ def runner(
 
     def run(name: str, counts: AnnData) -> Normalized:
         declaration, parameters, time_limit = methods[name]
-        message = f"{name} ran past its time limit of {time_limit:g} s on all cells"
+        message = f"{name} ran past its time limit of {time_limit:g} s at full size"
         if name not in too_slow:
             seed_scripts(seed)
             try:

@@ -7,16 +7,18 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from scnormbench.arrays import Ints
 from scnormbench.datasets.qc import apply_qc
-from scnormbench.datasets.selection import cell_column, has_label, in_subset
+from scnormbench.datasets.selection import cell_column, has_label, in_study, in_subset
 from scnormbench.errors import InputError
-from scnormbench.matrix.counts import row_sums
+from scnormbench.matrix.counts import DEPTH_COLUMN, row_sums
+from scnormbench.matrix.on_disk import FileRows
 from scnormbench.reading.backed import load_cells
 
-# The cell column with whole totals, where the matrix holds only some of the genes.
-DEPTH_COLUMN = "whole_depth"
 # The key of `uns` that says why a data set has no counts.
 UNAVAILABLE = "unavailable"
+# The key of `uns` that says that the cells are a sample.
+SAMPLE_NOTE = "scnormbench_sample"
 COLUMN_ROLES = ("group", "sample", "batch", "depth", "amount")
 MIN_CELLS, MIN_GENES = 6, 10
 
@@ -54,14 +56,30 @@ def prepare(data: AnnData, entry: Mapping[str, Any], rng: np.random.Generator) -
 
 def _reduced(data: AnnData, entry: Mapping[str, Any], rng: np.random.Generator) -> AnnData:
     """At most `max_cells` of the subset and `max_genes` of their detected genes, at random."""
-    cells = np.flatnonzero(in_subset(data, entry))
-    if len(cells) > entry.get("max_cells", len(cells)):
-        cells = cells[np.sort(rng.choice(len(cells), entry["max_cells"], replace=False))]
+    cells: Ints = np.flatnonzero(in_subset(data, entry))
+    is_sampled = len(cells) > entry.get("max_cells", len(cells))
+    if is_sampled:
+        cells = _sample(data, cells, entry, rng)
+    note = f"the run uses only {len(cells):,} of the {data.n_obs:,} cells, as max_cells asks"
     if data.isbacked:
         data = load_cells(data, cells)
     elif len(cells) < data.n_obs:
         data = data[cells].copy()
+    data.uns.pop(SAMPLE_NOTE, None)
+    data.uns |= {SAMPLE_NOTE: note} if is_sampled else {}
     if "max_genes" in entry:
         detected = np.flatnonzero(row_sums(data.X.T))
         data = data[:, np.sort(rng.permutation(detected)[: entry["max_genes"]])].copy()
     return data
+
+
+def _sample(data: AnnData, cells: Ints, entry: Mapping[str, Any], rng: np.random.Generator) -> Ints:
+    """Cells that would be dropped anyway must not use up the sample."""
+    pointers = FileRows.of(data.X.group).pointers if data.isbacked else data.X.indptr
+    useful = np.diff(pointers) > 0
+    if entry.get("samples_study"):
+        useful &= in_study(data.obs, entry)
+    # Where none is of use, the later checks name the cause.
+    cells = cells[useful[cells]] if useful[cells].any() else cells
+    size = min(len(cells), entry["max_cells"])
+    return cells[np.sort(rng.choice(len(cells), size, replace=False))]

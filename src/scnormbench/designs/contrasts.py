@@ -9,15 +9,14 @@ import pandas as pd
 from anndata import AnnData
 
 from scnormbench.arrays import Bools
-from scnormbench.datasets.selection import as_labels, label_text
+from scnormbench.datasets.prepare import SAMPLE_NOTE
+from scnormbench.datasets.selection import NO_LABEL, STUDY_ROLES, as_labels, label_text
 from scnormbench.errors import InputError
 
 MIN_GROUP_CELLS = 10
 MOST_GROUPS = 50
 # In fewer cells than this a gene can tell no groups apart, and only lengthens the tail.
 MIN_GENE_CELLS = 10
-# How tables from R and spreadsheets spell "no value".
-NO_LABEL = ("", "NA", "NaN", "nan", "N/A", "#N/A", "<NA>")
 
 
 @dataclass(frozen=True)
@@ -44,12 +43,13 @@ class Study:
 
 
 def read_study(data: AnnData, entry: Mapping[str, Any]) -> Study:
-    roles = [role for role in ("group", "sample", "batch") if entry.get(role)]
+    roles = [role for role in STUDY_ROLES if entry.get(role)]
     labels = pd.DataFrame(
         {role: as_labels(data.obs[entry[role]]) for role in roles}, data.obs_names
     )
     unlabelled = labels.isin(NO_LABEL)
-    notes = [
+    sampled = [data.uns[SAMPLE_NOTE]] if SAMPLE_NOTE in data.uns else []
+    notes = sampled + [
         f"{number} of {data.n_obs} cells have no label in {entry[str(role)]!r} and are left out"
         for role, number in unlabelled.sum().items()
         if number
@@ -60,7 +60,10 @@ def read_study(data: AnnData, entry: Mapping[str, Any]) -> Study:
     genes = data.X.getnnz(axis=0) >= MIN_GENE_CELLS
     if "group" not in labels:
         return Study(labels, cells, genes, [], None, notes)
-    cases, reference = _choose_groups(labels["group"][cells], entry, notes)
+    try:
+        cases, reference = _choose_groups(labels["group"][cells], entry, notes)
+    except InputError as error:
+        raise InputError("; ".join([str(error), *sampled])) from error
     if reference is not None:
         cells = cells & labels["group"].isin([*cases, reference]).to_numpy()
     study = Study(labels, cells, genes, cases, reference, notes)

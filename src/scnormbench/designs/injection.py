@@ -10,7 +10,6 @@ from anndata import AnnData
 from scipy import sparse
 
 from scnormbench.arrays import Bools, Floats, Ints
-from scnormbench.datasets.prepare import DEPTH_COLUMN
 from scnormbench.designs.case import BINS, Case, genes_to_score
 from scnormbench.designs.known_factors import CASE, NEITHER, REFERENCE
 from scnormbench.designs.shared import one_type_counts
@@ -18,7 +17,7 @@ from scnormbench.designs.source import Source
 from scnormbench.designs.subsets import part
 from scnormbench.designs.thinning import thin
 from scnormbench.errors import NotApplicable
-from scnormbench.matrix.counts import row_sums
+from scnormbench.matrix.counts import DEPTH_COLUMN, row_sums
 
 COPIES, SIMULATED, HARD = "copies", "simulated", "hard"
 FEWEST_CELLS = 10

@@ -5,8 +5,8 @@ import pandas as pd
 from anndata import AnnData
 from scipy import sparse
 
-from scnormbench.datasets.prepare import DEPTH_COLUMN
 from scnormbench.designs.source import Source
+from scnormbench.matrix.counts import DEPTH_COLUMN
 
 
 def pooled(source: Source, *, rows_are_samples: bool) -> AnnData:

@@ -4,9 +4,8 @@ import numpy as np
 from anndata import AnnData
 
 from scnormbench.arrays import ALL, Ints, Selection
-from scnormbench.datasets.prepare import DEPTH_COLUMN
 from scnormbench.errors import NotApplicable
-from scnormbench.matrix.counts import Counts, row_sums
+from scnormbench.matrix.counts import DEPTH_COLUMN, Counts, row_sums
 
 FEWEST = 10
 

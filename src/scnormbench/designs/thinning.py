@@ -5,8 +5,7 @@ from anndata import AnnData
 from scipy import sparse
 
 from scnormbench.arrays import Floats
-from scnormbench.datasets.prepare import DEPTH_COLUMN
-from scnormbench.matrix.counts import row_sums
+from scnormbench.matrix.counts import DEPTH_COLUMN, row_sums
 from scnormbench.matrix.validation import is_whole
 from scnormbench.matrix.values import spans
 

@@ -17,6 +17,8 @@ from scnormbench.matrix.values import Stored, Values
 
 # A backed matrix with more values than this stays on disk.
 HELD_ENTRIES = 40_000_000
+# The cell column with whole totals, where the matrix holds only some of the genes.
+DEPTH_COLUMN = "whole_depth"
 
 
 @dataclass(frozen=True, eq=False)

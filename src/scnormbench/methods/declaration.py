@@ -73,6 +73,11 @@ class Declaration:
         """Whether the numerics are this package's, so that a crash is this package's fault."""
         return self.is_built_in and not self.wraps
 
+    def named_columns(self, parameters: Mapping[str, Any]) -> list[str]:
+        """The cell columns that these parameters name."""
+        named = [parameters.get(name) or [] for name in self.columns]
+        return [name for given in named for name in ([given] if isinstance(given, str) else given)]
+
     def check_parameters(self, given: Mapping[str, Any]) -> None:
         declares_them = self.uses_library or self.parameters or self.columns
         for name, value in given.items():

@@ -12,9 +12,10 @@ from anndata import AnnData
 from scipy import sparse
 
 from scnormbench.errors import MethodFailed
-from scnormbench.matrix.counts import Counts
+from scnormbench.matrix.counts import DEPTH_COLUMN, Counts
+from scnormbench.matrix.gene_names import NAME_COLUMNS
 from scnormbench.matrix.values import Stored
-from scnormbench.methods.apply import apply_method
+from scnormbench.methods.apply import MethodFunction, apply_method
 from scnormbench.methods.declaration import Declaration
 from scnormbench.methods.plain import Launcher, in_new_process, run_plain
 from scnormbench.methods.result import Normalized
@@ -27,16 +28,47 @@ def load_method(
 ) -> LoadedMethod:
     if declaration.uses_library:
         function = runpy.run_path(str(declaration.script))["normalize"]
-        return partial(apply_method, declaration, function)
+        blind = function if declaration.is_native else partial(_without_labels, function, [])
+        return partial(apply_method, declaration, blind)
 
-    def through_files(counts: Counts, **parameters: Any) -> Normalized:
-        return run_plain(declaration, counts, parameters, launch, scratch)
+    def through_files(data: AnnData, given: Mapping[str, Any]) -> Normalized:
+        # A plain script gets the names of its cell columns, and reads them from its input itself.
+        given = declaration.parameters | dict(given)
+        # The wrapped programs have no use for a depth.
+        has_depth = given.get("depth") is not None and not declaration.is_built_in
+        script = partial(_run_plain, declaration, launch, scratch, has_depth)
+        blind = partial(_without_labels, script, declaration.named_columns(given))
+        return apply_method(replace(declaration, columns=[], parameters={}), blind, data, given)
 
-    # A plain script gets the names of its cell columns, and reads them from its input itself.
-    as_parameters = replace(declaration, columns=[], parameters={})
-    return lambda data, given: apply_method(
-        as_parameters, through_files, data, declaration.parameters | dict(given)
+    return through_files
+
+
+def _run_plain(
+    declaration: Declaration,
+    launch: Launcher,
+    scratch: Path | None,
+    has_depth: bool,
+    counts: Counts,
+    /,
+    **parameters: Any,
+) -> Normalized:
+    if has_depth:
+        counts = replace(counts, obs=counts.obs.assign(**{DEPTH_COLUMN: counts.depth}))
+        parameters["depth"] = DEPTH_COLUMN
+    return run_plain(declaration, counts, parameters, launch, scratch)
+
+
+def _without_labels(
+    function: MethodFunction, columns: list[str], counts: Counts, /, **parameters: Any
+) -> Normalized:
+    """A method that saw more of a user's matrix than of its cases would not be what was scored."""
+    obs, var = counts.obs, counts.var
+    result = function(
+        replace(counts, obs=obs.filter(columns), var=var.filter(NAME_COLUMNS)), **parameters
     )
+    kept = result.counts
+    labelled = replace(kept, obs=obs.loc[kept.obs.index], var=var.loc[kept.var.index])
+    return replace(result, counts=labelled)
 
 
 def check_result(result: Normalized, declaration: Declaration, n_cells: int) -> None:

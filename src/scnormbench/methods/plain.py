@@ -76,10 +76,7 @@ def run_plain(
         f"{name}={value if isinstance(value, str) else json.dumps(value)}"
         for name, value in parameters.items()
     ]
-    # A column left by an earlier analysis would come back as if it were the script's result.
-    earlier = [] if "size_factor" in parameters.values() else ["size_factor"]
-    obs = counts.obs.drop(columns=earlier, errors="ignore")
-    given = AnnData(counts.matrix, obs=obs, var=counts.var)
+    given = AnnData(counts.matrix, obs=counts.obs, var=counts.var)
     with TemporaryDirectory(dir=scratch) as folder:
         suffix = "" if declaration.is_r else ".h5ad"
         source, target = (Path(folder, name + suffix).absolute() for name in ("in", "out"))

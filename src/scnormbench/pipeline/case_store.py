@@ -11,10 +11,9 @@ import anndata
 from anndata import AnnData
 from scipy import sparse
 
-from scnormbench.datasets.prepare import DEPTH_COLUMN
 from scnormbench.designs.case import Case
 from scnormbench.errors import NotApplicable
-from scnormbench.matrix.counts import Counts, stays_on_disk
+from scnormbench.matrix.counts import DEPTH_COLUMN, Counts, stays_on_disk
 from scnormbench.matrix.gene_names import NAME_COLUMNS
 from scnormbench.methods.storage import write_anndata
 

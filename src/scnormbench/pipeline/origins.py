@@ -30,6 +30,7 @@ def selected_datasets(config: Config) -> dict[str, Entry]:
     """Complete entries. Each has one of `path`, `embedded`, `simulator` and `download`."""
     if "path" in config:
         entry = {key: config[key] for key in USER_KEYS if key in config}
+        entry |= {"samples_study": True} if "max_cells" in entry else {}
         return {_name_of(Path(config["path"])): _local(entry | {"data": "user"})}
     for key in config.keys() & USER_KEYS:
         raise InputError(f"{key} describes a matrix of your own, but no path to one is given")

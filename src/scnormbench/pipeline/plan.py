@@ -35,9 +35,7 @@ class PlannedMethod:
 
     @property
     def columns(self) -> list[str]:
-        """The cell columns that its parameters name."""
-        named = [self.parameters.get(name) or [] for name in self.declaration.columns]
-        return [name for given in named for name in ([given] if isinstance(given, str) else given)]
+        return self.declaration.named_columns(self.parameters)
 
 
 @dataclass(frozen=True)

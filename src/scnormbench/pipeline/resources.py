@@ -34,7 +34,8 @@ def confirming_memory_mb(wildcards: Any, input: Any, attempt: int) -> int:
 
 
 def reading_memory_mb(entry: Mapping[str, Any], inputs: Any, attempt: int) -> int:
-    if size := read_from_disk(entry):
+    # A file from which features must be dropped is loaded whole after all.
+    if size := read_from_disk(entry if attempt == 1 else {**entry, "max_cells": None}):
         return _grown(BASE_MB + MB_PER_MILLION_COUNTS * size.entries / 1e6, attempt)
     return _grown(BASE_MB + MB_PER_RAW_MB * _raw_size(inputs), attempt)
 

@@ -10,7 +10,6 @@ from anndata import AnnData
 from scipy import sparse
 
 from scnormbench.arrays import Bools, Ints
-from scnormbench.datasets.prepare import DEPTH_COLUMN
 from scnormbench.designs.case import Case
 from scnormbench.designs.gene_tables import listed_genes
 from scnormbench.designs.injection import with_rounded
@@ -18,7 +17,7 @@ from scnormbench.designs.known_factors import CASE, NEITHER, REFERENCE, sides
 from scnormbench.designs.source import Source
 from scnormbench.designs.subsets import part
 from scnormbench.errors import NotApplicable
-from scnormbench.matrix.counts import Counts, row_sums
+from scnormbench.matrix.counts import DEPTH_COLUMN, Counts, row_sums
 from scnormbench.matrix.values import Stored
 from scnormbench.methods.result import Normalized
 from scnormbench.plotting import comparisons, panels

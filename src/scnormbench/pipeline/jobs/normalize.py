@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from scnormbench.datasets.prepare import DEPTH_COLUMN
 from scnormbench.errors import ExpectedError, InputError, MethodFailed, NotApplicable
+from scnormbench.matrix.counts import DEPTH_COLUMN
 from scnormbench.methods.declaration import Declaration, read_declaration
 from scnormbench.methods.loading import LoadedMethod, check_result, load_method
 from scnormbench.methods.plain import in_new_process, seed_scripts

@@ -4,7 +4,6 @@ import json
 import logging
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -161,12 +160,13 @@ class _Advisor:
         with canvas(png, f"{title}, {' with '.join(pairs[0])}", table) as figure:
             draw_results(figure, genes, overlap)
         method, parameters = self._callable_as(pairs[0][0])
+        # Only the run's own sample gives the same table, but any method takes all the cells.
         lines = delivery.python_lines(
             self.data,
             self.study,
             cases[0],
             self.dataset.entry,
-            self._reading,
+            self._reading("max_cells"),
             method,
             parameters,
             pairs[0][1],
@@ -174,7 +174,7 @@ class _Advisor:
         return {f"{self.study.title(cases[0])} in Python": lines}
 
     def normalize_command(self, name: str) -> str:
-        return delivery.normalize_command(self._reading, *self._callable_as(name))
+        return delivery.normalize_command(self._reading(), *self._callable_as(name))
 
     def _genes(self, method: str, test: str, cases: list[str]) -> pd.DataFrame:
         return delivery.differential_expression(
@@ -188,11 +188,10 @@ class _Advisor:
             declaration.script
         ), method.parameters
 
-    @cached_property
-    def _reading(self) -> dict[str, Any]:
+    def _reading(self, *more_choices: str) -> dict[str, Any]:
         """The user's own file, unless the run chose among its cells or genes."""
         entry = self.dataset.entry
-        if "path" not in entry or entry.keys() & {"qc", "subset", "max_cells", "max_genes"}:
+        if "path" not in entry or entry.keys() & {"qc", "subset", "max_genes", *more_choices}:
             return {"path": str(self.counts.absolute())}
         return {
             key: entry[key] for key in ("path", "cells", "orientation", "layer") if key in entry
