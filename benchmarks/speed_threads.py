@@ -2,13 +2,15 @@
 
     python benchmarks/speed_threads.py speed.h5ad [--threads 2]
 
-It needs as many idle cores as threads. Each time is the best of three, after compilation.
+It needs as many idle cores as threads. The two sides take turns, so that a drift in the machine's
+speed affects both. A gain is the median over the rounds, after one that compiles.
 """
 
 import argparse
 import os
-import timeit
+import time
 from concurrent.futures import ProcessPoolExecutor
+from functools import cache
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -18,20 +20,36 @@ from anndata import read_h5ad
 import scnormbench as snb
 
 METHODS = ("isnorm", "scran", "pls_fuzzy", "sckwarn")
+ROUNDS = 7
+
+read_once = cache(read_h5ad)
 
 
 def timed_factors(matrix: Path, method: str) -> tuple[float, np.ndarray]:
-    data = read_h5ad(matrix)
+    data, started = read_once(matrix), time.perf_counter()
     factors = snb.normalize(data, method).size_factors
-    return min(timeit.repeat(lambda: snb.normalize(data, method), number=1, repeat=3)), factors
+    return time.perf_counter() - started, factors
 
 
-def on_threads(matrix: Path, threads: int) -> list[tuple[float, np.ndarray]]:
-    """In a new process, with the variables that a rule sets."""
+def process_with(threads: int) -> ProcessPoolExecutor:
+    """Started with the variables that a rule sets."""
     os.environ.update({f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")})
     os.environ["NUMBA_NUM_THREADS"] = str(threads)
-    with ProcessPoolExecutor(1, get_context("spawn")) as process:
-        return list(process.map(timed_factors, [matrix] * len(METHODS), METHODS))
+    process = ProcessPoolExecutor(1, get_context("spawn"))
+    process.submit(int).result()
+    return process
+
+
+def compare(sides: list[ProcessPoolExecutor], matrix: Path, method: str) -> list[str]:
+    rounds = [
+        [side.submit(timed_factors, matrix, method).result() for side in sides]
+        for _ in range(1 + ROUNDS)
+    ]
+    seconds = np.array([[wall for wall, _ in pair] for pair in rounds[1:]])
+    gains = np.quantile(seconds[:, 0] / seconds[:, 1], [0.5, 0, 1])
+    same = all(np.array_equal(alone, shared) for (_, alone), (_, shared) in rounds)
+    figures = [f"{figure:.2f}" for figure in (*np.median(seconds, axis=0), *gains)]
+    return [method, *figures, "yes" if same else "no"]
 
 
 def main() -> None:
@@ -43,11 +61,11 @@ def main() -> None:
         parser.error(f"{given.matrix} does not exist; benchmarks/matrices.py makes one")
     if given.threads < 2:
         parser.error("--threads must be at least 2")
-    runs = on_threads(given.matrix, 1), on_threads(given.matrix, given.threads)
-    print("method", "wall_s_1", f"wall_s_{given.threads}", "gain", "identical", sep="\t")
-    for method, (alone, first), (shared, second) in zip(METHODS, *runs, strict=True):
-        same = "yes" if np.array_equal(first, second) else "no"
-        print(method, f"{alone:.2f}", f"{shared:.2f}", f"{alone / shared:.2f}", same, sep="\t")
+    walls = "wall_s_1", f"wall_s_{given.threads}"
+    print("method", *walls, "gain", "least", "most", "identical", sep="\t")
+    with process_with(1) as alone, process_with(given.threads) as shared:
+        for method in METHODS:
+            print(*compare([alone, shared], given.matrix, method), sep="\t", flush=True)
 
 
 if __name__ == "__main__":
