@@ -35,3 +35,17 @@ def test_normalize_never_writes_over_its_input(tmp_path, capsys):
 def test_list_names_methods_tests_suites_and_data_sets(capsys):
     assert main(["list"]) == 0
     assert {"isnorm", "wilcoxon", "null_de", "pbmc68k"} <= set(capsys.readouterr().out.split())
+
+
+def test_an_earlier_normalization_does_not_pass_for_the_new_one(tmp_path):
+    counts = toy_counts()
+    counts.obs["size_factor"] = counts.obs["true_factor"]
+    counts.obsm["X_pca"] = counts.obsm["covariates"] = np.ones((counts.n_obs, 2))
+    counts.uns["neighbors"] = {"params": {"n_neighbors": 15}}
+    counts.write_h5ad(tmp_path / "in.h5ad")
+    arguments = ["--method", "pearson_residuals", "--out", str(tmp_path / "out.h5ad")]
+    assert main(["normalize", str(tmp_path / "in.h5ad"), *arguments]) == 0
+    written = anndata.read_h5ad(tmp_path / "out.h5ad")
+    assert set(written.obsm) == {"input_X_pca", "input_covariates"}
+    assert "size_factor" not in written.obs and "neighbors" not in written.uns
+    np.testing.assert_array_equal(written.obs["input_size_factor"], counts.obs["true_factor"])

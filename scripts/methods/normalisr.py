@@ -13,8 +13,8 @@
 import pandas as pd
 
 from scnormbench.errors import InputError
+from scnormbench.matrix.cell_values import encode
 from scnormbench.matrix.counts import Counts
-from scnormbench.matrix.covariates import encode
 from scnormbench.methods.result import Normalized
 from scnormbench.methods.script import run_script
 from scnormbench.methods.transforms.normalisr import normalisr

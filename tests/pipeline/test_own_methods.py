@@ -135,9 +135,12 @@ def test_a_script_sees_only_the_columns_that_it_is_given(tmp_path):
         "data.X = data.X / data.obs[[options['depth']]].to_numpy()"
     )
     script.write_text('# /// scnormbench\n# columns = ["batch"]\n# ///\n' + FRAME.format(checks))
-    result = snb.normalize(counts, str(script), batch="lane", depth="total")
     expected = counts.X.toarray() / counts.obs[["total"]].to_numpy()
-    np.testing.assert_allclose(result.values.block(), expected)
+    for batch in ("lane", np.arange(30) % 2):
+        result = snb.normalize(counts, str(script), batch=batch, depth="total")
+        np.testing.assert_allclose(result.values.block(), expected)
+    with pytest.raises(snb.InputError, match="Lane"):
+        snb.normalize(counts, str(script), batch="Lane")
     assert result.counts.obs.equals(counts.obs) and result.counts.var.equals(counts.var)
 
 

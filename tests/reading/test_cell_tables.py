@@ -85,3 +85,43 @@ def test_the_table_beside_the_matrix_is_the_default(tmp_path, caplog):
 def test_refusals_name_the_cause(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         labelled(tmp_path, text)
+
+
+def labels_of(tmp_path, names, text):
+    write(tmp_path, triplet(TABLE.set_axis(names, axis=1)) | {"labels.txt": text})
+    return read_counts(tmp_path, cells=tmp_path / "labels.txt").obs
+
+
+@pytest.mark.parametrize("heading", ["cell_id", "well"])
+@pytest.mark.parametrize("first_row", [0, 1])
+def test_row_numbers_are_not_taken_for_numbered_cells(heading, first_row, tmp_path):
+    names = [str(number + first_row) for number in range(12)]
+    table = pd.DataFrame({heading: names, "group": list("abcdefghijkl")})[::-1].set_axis(names)
+    assert "".join(labels_of(tmp_path, names, table.to_csv())["group"]) == "abcdefghijkl"
+
+
+def test_two_columns_that_could_name_the_cells_are_refused_unless_one_is_headed_so(tmp_path):
+    names = [str(number) for number in range(12)]
+    table = pd.DataFrame({"nearest": names[::-1], "well": names, "group": list("abcdefghijkl")})
+    with pytest.raises(InputError, match="'nearest' and 'well' could both"):
+        labels_of(tmp_path, names, table.to_csv(index=False))
+    text = table.rename(columns={"well": "cell"}).to_csv(index=False)
+    assert "".join(labels_of(tmp_path, names, text)["group"]) == "abcdefghijkl"
+
+
+def test_a_barcode_without_its_suffix_is_not_given_to_the_first_of_several_samples(tmp_path):
+    names = [f"{'A' * length}C-{sample}" for sample in (1, 2) for length in range(1, 7)]
+    with pytest.raises(InputError, match="names none of the cells"):
+        labels_of(tmp_path, names, "cell,group\nAC,a\nAAC,b\n")
+
+
+def test_one_name_that_r_left_alone_does_not_hide_the_others(tmp_path):
+    names = ["A1", *(f"P-{number}" for number in range(11))]
+    text = "cell,group\n" + "".join(f"{name.replace('-', '.')},a\n" for name in names)
+    assert labels_of(tmp_path, names, text)["group"].eq("a").all()
+
+
+def test_two_spellings_of_one_number_leave_a_column_numeric(tmp_path):
+    words = ["0.0", "-0.0", "1e+05", "100000", "0.25", "-1.5"] * 2
+    text = LABELS.assign(_index=words).to_csv()
+    assert labelled(tmp_path, text).obs["index"].tolist() == list(map(float, words))

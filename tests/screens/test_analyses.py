@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse, stats
-from support import real_counts
+from support import real_counts, toy_counts
 
 import scnormbench as snb
 from scnormbench.cli.main import main
@@ -12,7 +12,7 @@ from scnormbench.methods.storage import write_anndata
 from scnormbench.screens import controls, validation
 from scnormbench.screens.api import run_screen
 from scnormbench.screens.cross_association import guide_pairs
-from scnormbench.screens.guides import Guides, called_guides, given_guides
+from scnormbench.screens.guides import Guides, called_guides, given_guides, with_targets
 from scnormbench.screens.regulation import Genome, off_target_rates, regulatory_network
 from scnormbench.screens.result import Screen, read_screen
 from scnormbench.simulation.screen import simulate
@@ -100,6 +100,29 @@ def test_a_column_of_numbers_names_guides(dtype):
     ]
     with pytest.raises(snb.InputError, match="fractions"):
         given_guides(pd.Series([0, 0.5, 2, 1, 1], obs.index), obs, pd.DataFrame(index=["gene"]))
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        [7, 2, None, 7],
+        np.array([7, 2, np.nan, 7]),
+        pd.Categorical(["7", "2", "#N/A", "7"]),
+        pd.Series([["7"], ["2"], [], ["7"]]),
+        pd.Series(["NULL", "7", "7", "2"], [2, 0, 3, 1]),
+    ],
+)
+def test_every_form_of_one_column_gives_the_same_guides(given):
+    genes = pd.DataFrame(index=["gene"])
+    guides = given_guides(given, pd.DataFrame(index=list("0123")), genes)
+    assert guides.present.T.toarray().tolist() == [[0, 1, 0, 0], [1, 0, 0, 1]]
+    assert list(with_targets(guides, {7: "gene"}, genes).table["gene"]) == ["", "gene"]
+
+
+def test_the_genes_counts_are_not_taken_for_guides():
+    counts = toy_counts(20, 10)
+    with pytest.raises(snb.InputError, match="counts of genes"):
+        snb.screen(snb.normalize(counts, "raw"), counts)
 
 
 def test_the_command_takes_guides_in_each_form(tmp_path, capsys):

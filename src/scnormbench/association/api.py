@@ -10,14 +10,8 @@ from scnormbench.association.interface import Comparison
 from scnormbench.association.multiplicity import benjamini_hochberg
 from scnormbench.association.registry import all_tests, find_test
 from scnormbench.errors import InputError
-from scnormbench.matrix.covariates import (
-    by_cell,
-    encode,
-    one_by_cell,
-    orthonormal_basis,
-    residuals,
-    standardize,
-)
+from scnormbench.matrix.cell_values import by_cell, encode, one_by_cell
+from scnormbench.matrix.covariates import orthonormal_basis, residuals, standardize
 from scnormbench.methods.result import Normalized
 
 
@@ -84,7 +78,10 @@ def _case_cells(case: Any, obs: pd.DataFrame) -> Bools:
 
 def _refuse_confounding(in_case: Bools, covariates: Floats) -> None:
     if not _overlap_weights(in_case, covariates).any():
-        raise InputError("case is confounded with the covariates: they determine it in every cell")
+        raise InputError(
+            "case is confounded with the covariates: they determine it in every cell. Text and "
+            "integers with few values count as batches; give a measurement, such as age, as floats"
+        )
 
 
 def _overlap_weights(in_case: Bools, covariates: Floats) -> Floats:

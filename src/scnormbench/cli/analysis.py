@@ -79,7 +79,7 @@ def normalized(counts: "AnnData", arguments: Namespace) -> "Normalized":
 
     from scnormbench.datasets.selection import as_labels, as_numbers, cell_column
     from scnormbench.matrix.counts import row_sums
-    from scnormbench.methods.api import normalize
+    from scnormbench.methods.api import normalize_with
     from scnormbench.methods.declaration import find_method
     from scnormbench.methods.script import parse_assignments
 
@@ -101,6 +101,6 @@ def normalized(counts: "AnnData", arguments: Namespace) -> "Normalized":
     parameters = {"depth": arguments.depth} | parse_assignments(arguments.set)
     if "covariates" in find_method(arguments.method).columns:
         parameters.setdefault("covariates", covariate_columns(arguments))
-    result = normalize(kept, arguments.method, **parameters)
+    result = normalize_with(kept, arguments.method, parameters)
     has_counts = result.counts.depth > 0
     return result if has_counts.all() else result.subset(np.flatnonzero(has_counts))

@@ -48,7 +48,8 @@ def run(arguments: Namespace) -> int:
 
     from scnormbench.association.regression import covariate_basis
     from scnormbench.datasets.selection import select_cells
-    from scnormbench.matrix.covariates import by_cell, encode, standardize
+    from scnormbench.matrix.cell_values import by_cell, encode
+    from scnormbench.matrix.covariates import standardize
     from scnormbench.networks import export
     from scnormbench.networks.coexpression import Correlations, Network
     from scnormbench.networks.gene_sets import read_gmt

@@ -21,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from scnormbench.methods.api import normalize
+    from scnormbench.methods.api import normalize_with
     from scnormbench.methods.declaration import find_method
     from scnormbench.methods.export import with_annotations
     from scnormbench.methods.script import parse_assignments
@@ -33,7 +33,7 @@ def run(arguments: Namespace) -> int:
     if out.suffix.lower() != ".h5ad":
         raise InputError(f"--out must name an .h5ad file, not {out}")
     counts = read_counts(arguments.path, **reading_options(arguments))
-    result = normalize(counts, arguments.method, **parse_assignments(arguments.set))
+    result = normalize_with(counts, arguments.method, parse_assignments(arguments.set))
     data = with_annotations(result, counts)
     write_anndata(data, out)
     print(f"Wrote {data.n_obs} cells × {data.n_vars} genes to {out}")

@@ -9,9 +9,8 @@ from anndata import AnnData
 
 from scnormbench.arrays import Bools
 from scnormbench.errors import InputError, unknown_name
+from scnormbench.matrix.cell_values import NO_LABEL
 
-# How tables from R and spreadsheets spell "no value".
-NO_LABEL = ("", "NA", "NaN", "nan", "N/A", "#N/A", "<NA>")
 STUDY_ROLES = ("group", "sample", "batch")
 
 

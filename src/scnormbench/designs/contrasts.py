@@ -10,8 +10,9 @@ from anndata import AnnData
 
 from scnormbench.arrays import Bools
 from scnormbench.datasets.prepare import SAMPLE_NOTE
-from scnormbench.datasets.selection import NO_LABEL, STUDY_ROLES, as_labels, label_text
+from scnormbench.datasets.selection import STUDY_ROLES, as_labels, label_text
 from scnormbench.errors import InputError
+from scnormbench.matrix.cell_values import NO_LABEL
 
 MIN_GROUP_CELLS = 10
 MOST_GROUPS = 50

@@ -12,9 +12,10 @@ from anndata import AnnData
 from scnormbench.arrays import Bools
 from scnormbench.datasets.prepare import UNAVAILABLE, prepare
 from scnormbench.datasets.qc import apply_qc
-from scnormbench.datasets.selection import NO_LABEL, as_labels, has_label, label_text
+from scnormbench.datasets.selection import as_labels, has_label, label_text
 from scnormbench.datasets.simulated import simulate
 from scnormbench.errors import NotApplicable
+from scnormbench.matrix.cell_values import NO_LABEL
 from scnormbench.seeds import random_stream
 
 Shared = TypeVar("Shared")

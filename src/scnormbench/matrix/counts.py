@@ -10,6 +10,7 @@ from anndata.abc import CSRDataset
 from scipy import sparse
 
 from scnormbench.arrays import ALL, Floats, Selection
+from scnormbench.errors import InputError
 from scnormbench.matrix.on_disk import FileRows
 from scnormbench.matrix.streamed import Scaled, at_entries, settled, with_values
 from scnormbench.matrix.validation import check_counts_in_blocks
@@ -121,7 +122,13 @@ def stays_on_disk(data: AnnData) -> bool:
 
 def held_matrix(data: AnnData) -> Floats | sparse.csr_matrix:
     """`X` in memory, without the rest of a backed file."""
-    return data.X[:] if data.isbacked and not data.is_view else data.X
+    matrix = data.X[:] if data.isbacked and not data.is_view else data.X
+    if matrix.dtype == object or matrix.dtype == np.float16 or not matrix.dtype.isnative:
+        try:
+            return matrix.astype(np.float64)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"the matrix must hold numbers: {error}") from error
+    return matrix
 
 
 def row_sums(matrix: sparse.csr_matrix) -> Floats:

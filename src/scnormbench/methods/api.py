@@ -19,6 +19,11 @@ def normalize(counts: AnnData, method: str, **parameters: Any) -> Normalized:
     Raises `InputError` for values that are not raw counts, and `NotApplicable` where the method
     cannot serve them. A large backed matrix is read in blocks, and its file must stay open.
     """
+    return normalize_with(counts, method, parameters)
+
+
+def normalize_with(counts: AnnData, method: str, parameters: dict[str, Any]) -> Normalized:
+    """For parameters of any name, `method` included."""
     declaration = find_method(str(method))
     if not isinstance(counts, AnnData) or counts.X is None:
         raise InputError("normalize needs an AnnData with counts in X; see read_counts")

@@ -11,8 +11,8 @@ from anndata.utils import make_index_unique
 
 from scnormbench.arrays import Floats, Ints
 from scnormbench.errors import InputError
+from scnormbench.matrix.cell_values import by_cell, one_by_cell
 from scnormbench.matrix.counts import Counts
-from scnormbench.matrix.covariates import by_cell, one_by_cell
 from scnormbench.matrix.values import reindex
 from scnormbench.methods.declaration import Declaration
 from scnormbench.methods.result import Normalized
@@ -55,7 +55,9 @@ def counts_with_depth(data: AnnData, depth: Any) -> Counts:
         raise InputError(f"cell names repeat, such as {repeated!r}; make them unique first")
     counts = Counts.from_anndata(data)
     if not data.var_names.is_unique:
-        counts = replace(counts, var=counts.var.set_axis(make_index_unique(data.var_names)))
+        counts = replace(
+            counts, var=counts.var.set_axis(make_index_unique(data.var_names).rename(None))
+        )
     if depth is None:
         return counts
     totals = pd.to_numeric(one_by_cell(depth, data.obs, "depth"), errors="coerce").to_numpy(float)

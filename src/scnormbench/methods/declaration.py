@@ -66,17 +66,14 @@ class Declaration:
     @property
     def uses_library(self) -> bool:
         """Whether it defines `normalize` for `run_script`, rather than handling files itself."""
-        return not self.is_r and b"scnormbench.methods.script" in self.script.read_bytes()
+        source = b"" if self.is_r else self.script.read_bytes()
+        has_function = b"run_script" in source or b"def normalize(" in source
+        return b"scnormbench.methods.script" in source and has_function
 
     @property
     def is_native(self) -> bool:
         """Whether the numerics are this package's, so that a crash is this package's fault."""
         return self.is_built_in and not self.wraps
-
-    def named_columns(self, parameters: Mapping[str, Any]) -> list[str]:
-        """The cell columns that these parameters name."""
-        named = [parameters.get(name) or [] for name in self.columns]
-        return [name for given in named for name in ([given] if isinstance(given, str) else given)]
 
     def check_parameters(self, given: Mapping[str, Any]) -> None:
         declares_them = self.uses_library or self.parameters or self.columns

@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from anndata import AnnData
 from scipy import sparse
 
 from scnormbench.errors import MethodFailed
+from scnormbench.matrix.cell_values import by_cell, column_names, one_by_cell
 from scnormbench.matrix.counts import DEPTH_COLUMN, Counts
 from scnormbench.matrix.gene_names import NAME_COLUMNS
 from scnormbench.matrix.values import Stored
@@ -28,44 +30,53 @@ def load_method(
 ) -> LoadedMethod:
     if declaration.uses_library:
         function = runpy.run_path(str(declaration.script))["normalize"]
-        blind = function if declaration.is_native else partial(_without_labels, function, [])
+        blind = function if declaration.is_native else partial(_without_labels, function, None)
         return partial(apply_method, declaration, blind)
 
+    def script(counts: Counts, /, **parameters: Any) -> Normalized:
+        if DEPTH_COLUMN in counts.obs:
+            parameters["depth"] = DEPTH_COLUMN
+        return run_plain(declaration, counts, parameters, launch, scratch)
+
     def through_files(data: AnnData, given: Mapping[str, Any]) -> Normalized:
-        # A plain script gets the names of its cell columns, and reads them from its input itself.
-        given = declaration.parameters | dict(given)
-        # The wrapped programs have no use for a depth.
-        has_depth = given.get("depth") is not None and not declaration.is_built_in
-        script = partial(_run_plain, declaration, launch, scratch, has_depth)
-        blind = partial(_without_labels, script, declaration.named_columns(given))
-        return apply_method(replace(declaration, columns=[], parameters={}), blind, data, given)
+        parameters, shown = _as_columns(declaration, data.obs, declaration.parameters | dict(given))
+        as_parameters = replace(declaration, columns=[], parameters={})
+        return apply_method(
+            as_parameters, partial(_without_labels, script, shown), data, parameters
+        )
 
     return through_files
 
 
-def _run_plain(
-    declaration: Declaration,
-    launch: Launcher,
-    scratch: Path | None,
-    has_depth: bool,
-    counts: Counts,
-    /,
-    **parameters: Any,
-) -> Normalized:
-    if has_depth:
-        counts = replace(counts, obs=counts.obs.assign(**{DEPTH_COLUMN: counts.depth}))
-        parameters["depth"] = DEPTH_COLUMN
-    return run_plain(declaration, counts, parameters, launch, scratch)
+def _as_columns(
+    declaration: Declaration, obs: pd.DataFrame, parameters: dict[str, Any]
+) -> tuple[dict[str, Any], pd.DataFrame]:
+    """A plain script gets the names of its cell columns, and reads them from its input itself."""
+    shown = obs[[]]
+    for name in declaration.columns:
+        if (value := parameters.get(name)) is None:
+            continue
+        if names := column_names(value, obs):
+            table = obs[names]
+        else:
+            table = by_cell(value, obs, name)
+            names = [f"{name}{number or ''}" for number in range(table.shape[1])]
+        shown = shown.assign(**table.set_axis(names, axis=1))
+        is_list = isinstance(value, list | tuple) and list(value) == names
+        parameters[name] = names if is_list or len(names) != 1 else names[0]
+    # The wrapped programs have no use for a depth.
+    if parameters.get("depth") is not None and not declaration.is_built_in:
+        shown = shown.assign(**{DEPTH_COLUMN: one_by_cell(parameters["depth"], obs, "depth")})
+    return parameters, shown
 
 
 def _without_labels(
-    function: MethodFunction, columns: list[str], counts: Counts, /, **parameters: Any
+    function: MethodFunction, shown: pd.DataFrame | None, counts: Counts, /, **parameters: Any
 ) -> Normalized:
     """A method that saw more of a user's matrix than of its cases would not be what was scored."""
     obs, var = counts.obs, counts.var
-    result = function(
-        replace(counts, obs=obs.filter(columns), var=var.filter(NAME_COLUMNS)), **parameters
-    )
+    seen = obs[[]] if shown is None else shown.loc[obs.index]
+    result = function(replace(counts, obs=seen, var=var.filter(NAME_COLUMNS)), **parameters)
     kept = result.counts
     labelled = replace(kept, obs=obs.loc[kept.obs.index], var=var.loc[kept.var.index])
     return replace(result, counts=labelled)

@@ -73,7 +73,7 @@ def run_plain(
 ) -> Normalized:
     """The script gets a copy of the counts, so that it cannot harm what other methods read."""
     assignments = [
-        f"{name}={value if isinstance(value, str) else json.dumps(value)}"
+        f"{name}={value if isinstance(value, str) else json.dumps(value, default=_listed)}"
         for name, value in parameters.items()
     ]
     given = AnnData(counts.matrix, obs=counts.obs, var=counts.var)
@@ -97,6 +97,10 @@ def run_plain(
             return _as_result(returned, counts)
         except (OSError, KeyError, TypeError, ValueError, InputError) as error:
             raise MethodFailed(f"the script's output cannot be read: {error}") from error
+
+
+def _listed(value: Any) -> Any:
+    return np.asarray(value).tolist()
 
 
 def _as_result(returned: AnnData, counts: Counts) -> Normalized:

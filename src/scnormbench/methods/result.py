@@ -58,9 +58,13 @@ class Normalized:
 
     def to_anndata(self) -> AnnData:
         """True values in `X` and counts in `layers["counts"]`, with the input's annotations."""
+        obs = self.counts.obs
+        if "size_factor" in obs:
+            # It would pass for this method's, or be lost under it.
+            obs = obs.assign(input_size_factor=obs["size_factor"]).drop(columns="size_factor")
         data = AnnData(
             self.values.whole(),
-            obs=self.counts.obs.assign(**self._named(self.cell_info)),
+            obs=obs.assign(**self._named(self.cell_info)),
             var=self.counts.var.assign(**self._named(self.gene_info)),
             layers={"counts": self.counts.source.whole()},
             uns={"scnormbench": {"method": self.method, "scale": self.scale, **self.notes}},

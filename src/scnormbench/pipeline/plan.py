@@ -35,7 +35,9 @@ class PlannedMethod:
 
     @property
     def columns(self) -> list[str]:
-        return self.declaration.named_columns(self.parameters)
+        """The cell columns that its parameters name."""
+        named = [self.parameters.get(name) or [] for name in self.declaration.columns]
+        return [name for given in named for name in ([given] if isinstance(given, str) else given)]
 
 
 @dataclass(frozen=True)

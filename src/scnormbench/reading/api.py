@@ -40,6 +40,8 @@ def read_counts(
         orientation = re.sub(r"[-_ ](by|x)[-_ ]", "_by_", orientation.lower())
         if orientation not in ORIENTATIONS:
             raise unknown_name("orientation", orientation, ORIENTATIONS)
+    if not isinstance(cells, str | Path | None):
+        raise InputError("cells must be the path of a table; join a DataFrame to obs yourself")
     table = _existing_table(cells) if cells else None
     file = Path(path).expanduser()
     if (

@@ -16,11 +16,12 @@ from scnormbench.reading.table_layout import is_counter
 
 _CELL_HEADING = r"(?i)(cell|barcode)s?[ _.]?(id|name|barcode|bc)?s?"
 _NO_CELL = re.compile(r"(?i)|totals?:?|```")
-# How tools respell a name. Each is tried only if the one before matches nothing.
+_SUFFIX = "the suffix -1"
+# How tools respell a name. Of those that match as many cells, the first is used.
 _RESPELLINGS: dict[str, Callable[[str], str]] = {
     "": lambda name: name,
     "R's changes to names": lambda name: re.sub(r"\W", ".", re.sub(r"^X(?=\d)", "", name)),
-    "the suffix -1": lambda name: name.removesuffix("-1"),
+    _SUFFIX: lambda name: name.removesuffix("-1"),
 }
 
 
@@ -72,13 +73,31 @@ def _key_column(header: list[str], body: list[list[str]], known: set[str]) -> in
         names = {respell(name) for name in known}
         hits = [len(names.intersection(map(respell, set(texts)))) for texts in columns]
         if max(hits):
-            return hits.index(max(hits))
+            return _best_named(header, columns, hits)
     if header[0] == "" and not is_counter(columns[0]):
         return 0
     for at, name in enumerate(header):
         if re.fullmatch(_CELL_HEADING, name) and len(set(columns[at])) > len(body) / 2:
             return at
     return int(len(header) > 1 and header[0] == "" and len(set(columns[1])) == len(body))
+
+
+def _best_named(header: list[str], columns: list[list[str]], hits: list[int]) -> int:
+    """Where cells are numbered, row numbers and other columns of numbers match them too."""
+    headed = [
+        at
+        for at, name in enumerate(header)
+        if re.fullmatch(_CELL_HEADING, name) and hits[at] > max(hits) / 2
+    ]
+    rivals = headed or range(len(header))
+    best = [at for at in rivals if hits[at] == max(hits[rival] for rival in rivals)]
+    best = [at for at in best if header[at] or not is_counter(columns[at])] or best
+    if header[best[0]] and (others := [at for at in best if columns[at] != columns[best[0]]]):
+        raise InputError(
+            f"the cell table's columns {header[best[0]]!r} and {header[others[0]]!r} could both "
+            "name the cells; give the right one the heading cell"
+        )
+    return best[0]
 
 
 def without_repeats(table: pd.DataFrame, source: object) -> pd.DataFrame:
@@ -92,17 +111,26 @@ def without_repeats(table: pd.DataFrame, source: object) -> pd.DataFrame:
     return table
 
 
+def _matched(respelling: str, cells: pd.Index, listed: pd.Index) -> int:
+    # Among the barcodes of several samples, one without its suffix could be any sample's.
+    if respelling == _SUFFIX and cells.str.contains(r"[ACGT]-(?!1$)\d+$").any():
+        return 0
+    ours, theirs = (names.map(_RESPELLINGS[respelling]) for names in (cells, listed))
+    return int(ours.isin(theirs).sum()) if ours.is_unique else 0
+
+
 def join_labels(parsed: Parsed, table: pd.DataFrame, source: object) -> np.ndarray:
     """Add the table's columns to `obs`, and say which cells it lists."""
+    respelling = max(_RESPELLINGS, key=lambda name: _matched(name, parsed.obs.index, table.index))
     places = np.full(len(parsed.obs), -1)
-    for respelling, respell in _RESPELLINGS.items():
-        ours, theirs = parsed.obs.index.map(respell), table.index.map(respell)
-        if ours.is_unique and ours.isin(theirs).any():
-            table = without_repeats(table.set_axis(theirs)[theirs.isin(ours)], source)
-            places = table.index.get_indexer(ours)
-            if respelling:
-                parsed.notes.append(f"cell names match {source} apart from {respelling}")
-            break
+    if _matched(respelling, parsed.obs.index, table.index):
+        ours, theirs = (
+            names.map(_RESPELLINGS[respelling]) for names in (parsed.obs.index, table.index)
+        )
+        table = without_repeats(table.set_axis(theirs)[theirs.isin(ours)], source)
+        places = table.index.get_indexer(ours)
+        if respelling:
+            parsed.notes.append(f"cell names match {source} apart from {respelling}")
     listed = places >= 0
     if not listed.any():
         return listed

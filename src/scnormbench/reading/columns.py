@@ -47,8 +47,10 @@ def _numbers(words: np.ndarray, decimal_comma: bool, thousands: str = "") -> np.
         mark, _, groups = doubt
         if groups or (mark == ".") == decimal_comma:
             return _numbers(words, decimal_comma, mark)
-    distinct = set(re.sub(r"(?m)\.0+$", "", "\n".join(words)).split("\n"))
-    return values if len(np.unique(values)) == len(distinct) else None
+    # Programs write one number as both 0.0 and -0.0, or as 100000 and 1e+05.
+    plain = (values != 0) & np.array(["e" not in word.lower() for word in words])
+    distinct = {re.sub(r"\.0+$", "", word) for word in words[plain]}
+    return values if len(np.unique(values[plain])) == len(distinct) else None
 
 
 def make_unique(names: Any) -> pd.Index:
@@ -71,9 +73,12 @@ def to_frame(header: list[str], rows: list[list[str]], key: int, delimiter: str)
     columns = [
         [clean(row[at]) if at < len(row) else "" for row in rows] for at in range(len(header))
     ]
-    # A slash would make a group of an HDF5 name.
+    # A slash would make a group of an HDF5 name, and AnnData keeps _index for itself.
     names = make_unique(
-        [re.sub("/", "_", name) or f"column{at + 1}" for at, name in enumerate(header)]
+        [
+            re.sub("^_(?=index$)", "", name).replace("/", "_") or f"column{at + 1}"
+            for at, name in enumerate(header)
+        ]
     )
     marks = set(re.findall(r"(?m)^-?0([.,])\d+$", "\n".join(t for c in columns for t in c[:200])))
     decimal_comma = marks == {","} or (delimiter == ";" and not marks)

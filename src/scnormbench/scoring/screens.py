@@ -12,8 +12,8 @@ from scnormbench.datasets.selection import as_labels
 from scnormbench.designs.case import Case, genes_to_score
 from scnormbench.designs.source import Source
 from scnormbench.errors import InputError, NotApplicable
+from scnormbench.matrix.cell_values import encode
 from scnormbench.matrix.counts import Counts
-from scnormbench.matrix.covariates import encode
 from scnormbench.matrix.gene_names import symbols
 from scnormbench.matrix.values import Stored
 from scnormbench.methods.result import Normalized

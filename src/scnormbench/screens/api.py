@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from scnormbench.errors import InputError
-from scnormbench.matrix.covariates import by_cell, encode, standardize
+from scnormbench.matrix.cell_values import by_cell, encode
+from scnormbench.matrix.covariates import standardize
 from scnormbench.methods.result import Normalized
 from scnormbench.methods.transforms.library_size import scale_to_total
 from scnormbench.screens.fitting import COMPONENTS, MOST_EXACT_GUIDES, Mode, fit_screen

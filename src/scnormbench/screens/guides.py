@@ -10,15 +10,16 @@ from anndata import AnnData
 from scipy import sparse
 
 from scnormbench.arrays import Bools, Ints
-from scnormbench.datasets.selection import as_labels
+from scnormbench.datasets.selection import as_labels, label_text
 from scnormbench.errors import InputError
+from scnormbench.matrix.cell_values import NO_LABEL, with_cell_names
 from scnormbench.matrix.gene_names import find_genes
 from scnormbench.matrix.values import spans
 
 MIN_UMIS = 5
 NTC, TSS, ENHANCER, OTHER = "ntc", "tss", "enhancer", "other"
 _NON_TARGETING = r"(?i)(ntc?|non[-_ ]?target(ing)?|neg(ative)?[-_ ]?(control|ctrl))([-_ g]*\d+)?"
-_NO_GUIDE = r"(?i)|none|na|nan|unassigned|\*"
+_NO_GUIDE = r"(?i)|none|null|n/?a|nan|unassigned|\*"
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,10 +62,15 @@ def given_guides(
         if given not in obs:
             raise InputError(f"there is no cell column {given!r} to take the guides from")
         given = obs[given]
+    elif not isinstance(given, pd.Series | AnnData) and _is_one_column(given):
+        given = pd.Series(list(given)).infer_objects()
+    given = with_cell_names(given, obs.index, "the guides")
     if isinstance(given, AnnData):
         if "guide_counts" in given.obsm:
             guides = called_guides(given, min_umis)
             return guides.in_cells(_rows_of(given.obs_names, obs.index))
+        if var.index.isin(given.var_names).all():
+            raise InputError('these are the counts of genes, with no obsm["guide_counts"]')
         matrix, cells, names = given.X, given.obs_names, given.var_names
     elif isinstance(given, pd.Series) and not _marks_one_guide(given):
         matrix, names = _from_labels(given)
@@ -111,6 +117,7 @@ def describe(
 def with_targets(guides: Guides, targets: Any, var: pd.DataFrame) -> Guides:
     """`targets` maps guides to their targets, or is a table by guide as `describe` takes."""
     table = targets if isinstance(targets, pd.DataFrame) else pd.Series(targets).to_frame("target")
+    table = table.rename(index=label_text)
     if not {"target", "category", "gene"} & set(table.columns):
         raise InputError("the table of targets needs a column target, gene or category")
     if not table.index.is_unique:
@@ -145,18 +152,25 @@ def _from_table(table: pd.DataFrame) -> sparse.csr_matrix:
     return sparse.hstack(parts or [sparse.csc_matrix((len(table), 0))], format="csr")
 
 
+def _is_one_column(given: Any) -> bool:
+    """An array or a list with one value for each cell."""
+    if isinstance(given, list | tuple):
+        return all(map(pd.api.types.is_scalar, given))
+    return getattr(given, "ndim", 0) == 1
+
+
 def _marks_one_guide(column: pd.Series) -> bool:
     """Any numbers but 0 and 1 are the guides' names."""
     return pd.api.types.is_numeric_dtype(column) and column.dropna().isin([0, 1]).all()
 
 
 def _from_labels(labels: pd.Series) -> tuple[sparse.csr_matrix, pd.Index]:
-    """Each cell lists its guides, separated by commas, semicolons or bars."""
+    """Each cell lists its guides, in a list or separated by commas, semicolons or bars."""
     if pd.api.types.is_float_dtype(labels) and (labels.dropna() % 1 != 0).any():
         raise InputError(f"the guide column {labels.name!r} has fractions, which name no guides")
-    texts = as_labels(labels).reset_index(drop=True)
+    texts = as_labels(labels.reset_index(drop=True).astype(object).explode())
     listed = texts.map(re.compile(r"[,;|]").split).explode().str.strip()
-    listed = listed[~listed.str.fullmatch(_NO_GUIDE)]
+    listed = listed[~(listed.str.fullmatch(_NO_GUIDE) | listed.isin(NO_LABEL))]
     codes, names = pd.factorize(listed, sort=True)
     entries = (np.ones(len(codes)), (listed.index, codes))
     return sparse.csr_matrix(entries, (len(labels), len(names))).sign(), pd.Index(names)

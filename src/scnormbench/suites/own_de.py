@@ -17,8 +17,9 @@ from scnormbench.designs.imbalance import Imbalance
 from scnormbench.designs.mimic import level_depths, plant_and_restore, split_cells, split_samples
 from scnormbench.designs.source import Source
 from scnormbench.errors import InputError
+from scnormbench.matrix.cell_values import encode
 from scnormbench.matrix.counts import Counts
-from scnormbench.matrix.covariates import encode, standardize
+from scnormbench.matrix.covariates import standardize
 from scnormbench.methods.result import Normalized
 from scnormbench.plotting import panels
 from scnormbench.plotting.sheet import Sheet
