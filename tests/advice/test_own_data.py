@@ -109,6 +109,29 @@ def test_made_up_groups_of_samples_hold_both_real_groups_alike():
         assert (made_up.reshape(8, 5).std(axis=1) == 0).all()
 
 
+def test_the_null_never_keeps_the_real_contrast_in_all_paired_samples():
+    labels = pd.DataFrame({"sample": np.repeat(list("abcdef"), 20)})
+    real = (np.arange(120) < 40) & (np.arange(120) % 2 == 0)
+    for seed in range(10):
+        assert (split_samples(labels, real, RNG(seed)) != real)[:40].sum() == 20
+
+
+def test_the_diagnosis_names_the_samples_that_are_left_out():
+    counts = with_donors()
+    counts.obs.loc[counts.obs_names[[*range(20), 80]], "group"] = "b"
+    findings = diagnose(counts, read_study(counts, GROUP | {"sample": "donor"})).findings
+    assert "is unpaired. It leaves out 0. It ignores 1 stray" in findings[-1]
+
+
+@pytest.mark.parametrize("pair", [("control", "Treated"), (2, 10), (0.5, 1.0)])
+def test_the_later_of_two_labels_is_the_case(pair):
+    counts = toy_counts()
+    counts.obs["group"] = list(pair) * 60
+    for entry in (GROUP, GROUP | {"contrast": [str(pair[1]), str(pair[0])]}):
+        study = read_study(counts, entry)
+        assert study.in_case(*study.cases).tolist() == [False, True] * 60
+
+
 def test_made_up_groups_of_samples_are_not_confounded_with_the_batches():
     labels = pd.DataFrame({"sample": list("abcd"), "batch": list("xyxy")})
     for seed in range(10):
@@ -210,6 +233,7 @@ def test_a_winner_that_fails_on_all_cells_gives_way_and_none_may_be_left():
 
     (row,) = gated("de", [pair("fragile", 0.8), pair("sound", 0.5)], confirm).rows
     assert row["method"] == "sound" and "9000 cells" in row["reason"]
+    assert "after 1 higher in the shortlist failed" in row["reason"]
     (row,) = gated("de", [pair("fragile", 0.8)], confirm).rows
     assert "method" not in row and "none is recommended" in row["reason"]
     assert "on 9000 cells were those of fragile" in row["reason"]

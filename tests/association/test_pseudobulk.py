@@ -7,6 +7,7 @@ from support import material, real_counts
 
 import scnormbench as snb
 from scnormbench.association.pseudobulk import bulk_test, summing_matrix
+from scnormbench.designs.replication import Replication
 
 DONORS = np.repeat(np.arange(8), 30)
 
@@ -63,3 +64,27 @@ def test_a_lone_donor_with_both_groups_is_left_out():
     others = np.flatnonzero(DONORS != 3)
     expected = snb.de(result.subset(others), case[others], "pseudobulk", sample=DONORS[others])
     pd.testing.assert_frame_equal(ours, expected)
+
+
+def test_stray_cells_of_the_other_group_do_not_make_the_test_paired():
+    result, case = donor_counts(), DONORS < 4
+    with_strays = case ^ np.isin(np.arange(240), [0, 30, 150])
+    ours = snb.de(result, with_strays, "pseudobulk", sample=DONORS)
+    others = np.flatnonzero(with_strays == case)
+    expected = snb.de(result.subset(others), case[others], "pseudobulk", sample=DONORS[others])
+    pd.testing.assert_frame_equal(ours, expected)
+
+
+@pytest.mark.parametrize(
+    ("case_cells", "is_paired", "used"),
+    [
+        ([2, 1, 3, 2, 0, 0, 0, 0], True, [0, 1, 2, 3]),
+        ([15, 15, 30, 30, 30, 0, 0, 0], False, [2, 3, 4, 5, 6, 7]),
+        ([15, 15, 15, 15, 30, 30, 0, 0], True, [0, 1, 2, 3]),
+    ],
+    ids=["a rare type", "few pairs", "many pairs"],
+)
+def test_the_design_with_more_pools_is_taken(case_cells, is_paired, used):
+    replication = Replication.of(DONORS, np.arange(240) % 30 < np.array(case_cells)[DONORS])
+    assert replication.is_paired == is_paired
+    assert list(np.flatnonzero(replication.used)) == used

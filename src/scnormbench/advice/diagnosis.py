@@ -7,11 +7,14 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from scnormbench.arrays import Bools
 from scnormbench.designs.contrasts import Study
 from scnormbench.designs.imbalance import Imbalance
+from scnormbench.designs.replication import Replication
 from scnormbench.errors import NotApplicable
 from scnormbench.matrix.counts import Counts, row_sums
 from scnormbench.methods.transforms.overdispersion import overdispersion
+from scnormbench.summary.text import listed
 
 # Smaller ratios than this are not worth a warning, though the benchmark restores them all.
 NOTABLE_DEPTH, NOTABLE_COMPOSITION, NOTABLE_SIZE = 1.1, 1.05, 4
@@ -55,7 +58,7 @@ def diagnose(data: AnnData, study: Study) -> Diagnosis:
         findings.append(
             f"This looks like an unfiltered droplet matrix: {(depth < DROPLET_COUNTS).mean():.0%} "
             f"of its barcodes have under {DROPLET_COUNTS} counts. Only empty ones were dropped, so "
-            "the advice describes mostly ambient RNA. Use the filtered matrix, or set a qc."
+            "the advice describes mostly ambient RNA. Use the filtered matrix."
         )
     if study.cases:
         matrix = counts.matrix[:, study.genes]
@@ -141,4 +144,18 @@ def _replication(study: Study) -> Iterator[str]:
             if min(len(first), len(second)) < 2:
                 yield f"{text}. The group is confounded with a single sample."
             else:
-                yield f"{text}, of which {len(first & second)} hold both groups."
+                yield f"{text}{_pairing(labels['sample'], in_case)}"
+
+
+def _pairing(names: pd.Series, in_case: Bools) -> str:
+    samples, levels = pd.factorize(names)
+    replication = Replication.of(samples, in_case)
+    text = f", of which {replication.in_both.sum()} hold both groups."
+    if not (replication.is_paired or replication.can_be_unpaired):
+        return text
+    text += f" A test of samples is {'paired' if replication.is_paired else 'unpaired'}."
+    if not replication.used.all():
+        text += f" It leaves out {listed(levels[~replication.used])}."
+    if strays := (replication.used[samples] & ~replication.uses(samples, in_case)).sum():
+        text += f" It ignores {strays} stray cell(s) in samples of the other group."
+    return text

@@ -31,7 +31,7 @@ class Verdict:
 def gated(goal: str, shortlist: Sequence[Candidate], confirm: Confirm | None) -> Verdict:
     """`shortlist` is simplest first. `confirm` scores a pair again, at full size."""
     ranked = in_order_of_merit(shortlist)
-    rescored: list[Candidate] = []
+    passed, rescored = len(ranked), list[Candidate]()
     winner = ranked[0] if ranked and not confirm else None
     while confirm and ranked and not winner:
         logging.getLogger("scnormbench").warning("%s: confirming %s", goal, ranked[0].name)
@@ -61,6 +61,9 @@ def gated(goal: str, shortlist: Sequence[Candidate], confirm: Confirm | None) ->
     elif len(ranked) == 1:
         standing = "the only calibrated pair"
     verb = "in the shortlist was" if confirm else "is"
+    if failed := passed - len(ranked):
+        verb = f"after {failed} higher in the shortlist failed at that size, was"
+        standing = standing.replace("calibrated pair", "remaining pair")
     reasons = [f"It had {winner.numbers} on {winner.cells} cells, and {verb} {standing}{beside}."]
     caveat = " in the shortlist, and was not confirmed" if confirm else ""
     reasons += [f"It had {pair.numbers} on {pair.cells} cells{caveat}." for pair in ranked[1:]]

@@ -1,5 +1,6 @@
 """Choosing a data set's cells by their labels."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -12,6 +13,7 @@ from scnormbench.errors import InputError, unknown_name
 from scnormbench.matrix.cell_values import NO_LABEL
 
 STUDY_ROLES = ("group", "sample", "batch")
+_WHOLE_NUMBER = re.compile(r"^(-?\d+)\.0+$")
 
 
 def cell_column(obs: pd.DataFrame, name: str) -> pd.Series:
@@ -42,7 +44,7 @@ def as_numbers(obs: pd.DataFrame, name: str) -> pd.Series:
 def label_text(value: Any) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    return str(value).strip()
+    return _WHOLE_NUMBER.sub(r"\1", str(value).strip())
 
 
 def has_label(obs: pd.DataFrame, name: str, wanted: Iterable[Any]) -> Bools:

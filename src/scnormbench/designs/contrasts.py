@@ -86,7 +86,7 @@ def _choose_groups(
             f"column {column!r} has {len(sizes)} different values, more than the {MOST_GROUPS} "
             "groups allowed; name another column, or two values with --contrast"
         )
-    pair = named or (list(sizes.index[::-1]) if len(sizes) == 2 else [])
+    pair = named or (_in_order(sizes.index)[::-1] if len(sizes) == 2 else [])
     sizes = sizes.reindex(pair, fill_value=0) if pair else sizes
     small = sizes[sizes < MIN_GROUP_CELLS]
     complaints = [
@@ -97,6 +97,13 @@ def _choose_groups(
         raise InputError(complaints[0])
     notes += [f"{complaint}, so it counts only among the rest" for complaint in complaints]
     return ([pair[0]], pair[1]) if pair else (list(sizes.index.difference(small.index)), None)
+
+
+def _in_order(labels: pd.Index) -> list[str]:
+    """Numbers by their size, and words by the alphabet, whatever their case."""
+    numbers = pd.to_numeric(labels, errors="coerce")
+    keys = labels.str.casefold() if numbers.isna().any() else numbers
+    return list(labels[np.argsort(keys, kind="stable")])
 
 
 def _refuse_confounding(study: Study, case: str, column: str) -> None:

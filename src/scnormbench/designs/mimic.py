@@ -8,6 +8,7 @@ from scipy import sparse
 from scnormbench.arrays import Bools, Floats, Ints
 from scnormbench.designs.case import expression_bins
 from scnormbench.designs.imbalance import Imbalance, thinning_for
+from scnormbench.designs.replication import Replication
 from scnormbench.designs.thinning import thin, thin_entries
 from scnormbench.errors import NotApplicable
 from scnormbench.matrix.counts import row_sums
@@ -63,10 +64,14 @@ def _draw_samples(labels: pd.DataFrame, in_case: Bools | None, rng: np.random.Ge
         )
     if in_case is None:
         return (rng.permutation(len(names)) < len(names) // 2)[samples]
-    shares = np.bincount(samples, in_case) / np.bincount(samples)
-    if ((shares > 0) & (shares < 1)).sum() >= 2:
-        return in_case ^ (rng.permutation(len(names)) < len(names) // 2)[samples]
-    real = shares > 0.5
+    if (replication := Replication.of(samples, in_case)).is_paired:
+        # Half of each kind, or the pairs that a test uses might all keep the real contrast.
+        kinds, swapped = replication.in_rest + 2 * replication.in_case, np.zeros(len(names), bool)
+        for kind in np.unique(kinds):
+            alike = np.flatnonzero(kinds == kind)
+            swapped[alike] = rng.permutation(len(alike)) < len(alike) // 2
+        return in_case ^ swapped[samples]
+    real = np.bincount(samples, in_case) / np.bincount(samples) > 0.5
     if min(real.sum(), (~real).sum()) < 2:
         raise NotApplicable("a null that splits samples needs two of them in each group")
     # Each real group gives its share of samples to the made-up case group, so that the real

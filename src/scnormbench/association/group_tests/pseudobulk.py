@@ -5,9 +5,8 @@ import numpy as np
 from scnormbench.arrays import Bools, Floats, Ints
 from scnormbench.association.count_inputs import method_sizes
 from scnormbench.association.interface import Comparison, Effects, GroupTest
+from scnormbench.designs.replication import FEWEST_REPLICATES, Replication
 from scnormbench.errors import NotApplicable
-
-FEWEST_SAMPLES = 2
 
 
 def pseudobulk(comparison: Comparison) -> Effects:
@@ -22,7 +21,7 @@ def pseudobulk(comparison: Comparison) -> Effects:
     for contrast, in_case in enumerate(comparison.groups.T):
         labels = 2 * samples + in_case
         pools = np.unique(labels)
-        used, covariates = _pairing(pools // 2, pools % 2 == 1)
+        used, covariates = _pairing(Replication.of(samples, in_case), pools // 2, pools % 2 == 1)
         summing = summing_matrix(labels)[used]
         if comparison.covariates is not None:
             means = summing @ comparison.covariates / summing.getnnz(axis=1)[:, None]
@@ -38,19 +37,16 @@ def pseudobulk(comparison: Comparison) -> Effects:
     return Effects.of_tested(logfc, p)
 
 
-def _pairing(samples: Ints, in_case: Bools) -> tuple[Bools, Floats]:
-    """Which pools to use, and a column for each sample if samples hold both groups."""
-    paired = np.flatnonzero(np.bincount(samples) == 2)
-    if len(paired) >= FEWEST_SAMPLES:
-        used = np.isin(samples, paired)
+def _pairing(replication: Replication, samples: Ints, in_case: Bools) -> tuple[Bools, Floats]:
+    """Which pools to use, and a column for each sample if they are paired."""
+    used, paired = replication.uses(samples, in_case), np.flatnonzero(replication.in_both)
+    if replication.is_paired:
         return used, (samples[used, None] == paired).astype(np.float64)
-    # One sample with both groups cannot carry a paired test, and its two pools are not independent.
-    used = ~np.isin(samples, paired)
-    n_case, n_rest = in_case[used].sum(), (~in_case[used]).sum()
-    if min(n_case, n_rest) < FEWEST_SAMPLES:
+    if not replication.can_be_unpaired:
+        n_case, n_rest = replication.unmixed
         raise NotApplicable(
-            f"pseudobulk needs {FEWEST_SAMPLES} samples in each group, or {FEWEST_SAMPLES} that"
-            f" hold both; there are {n_case} and {n_rest}, and {len(paired)} with both"
+            f"pseudobulk needs {FEWEST_REPLICATES} samples in each group, or {FEWEST_REPLICATES}"
+            f" that hold both; there are {n_case} and {n_rest}, and {len(paired)} with both"
         )
     return used, np.empty((used.sum(), 0))
 
