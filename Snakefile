@@ -3,7 +3,7 @@ from pathlib import Path
 
 from snakemake.settings.types import DeploymentMethod
 
-from scnormbench.pipeline import launch, resources
+from scnormbench.pipeline import launch, out_folder, resources
 from scnormbench.pipeline.wiring import Wiring
 
 ROOT = Path(workflow.basedir)
@@ -46,6 +46,7 @@ include: "workflow/rules/advice.smk"
 
 onstart:
     launch.lock_or_exit(PLAN.out)
+    out_folder.remove_earlier_advice(PLAN)
     if USES_CONDA:
         launch.expose_package(PLAN.out)
 

@@ -8,7 +8,11 @@ from support import REPOSITORY, toy_counts
 import scnormbench as snb
 from scnormbench.pipeline.config import merge, read_yaml, shipped
 from scnormbench.pipeline.launch import plan_or_exit, safe_plan
+from scnormbench.pipeline.out_folder import remove_earlier_advice
+from scnormbench.pipeline.plan import make_plan
 from scnormbench.pipeline.wiring import Wiring
+from scnormbench.scoring.scorecard import Scorecard
+from scnormbench.tables import write_table
 
 CONFIGS = [
     path
@@ -41,6 +45,9 @@ def plan(**config):
         ({"methods": ["./absent.py"]}, "no method script at"),
         ({"path": "absent.h5ad"}, "absent.h5ad does not exist"),
         ({"group": "type"}, "no path"),
+        ({"dataset_definitions": {"spalt": {"max_cells": 100}}}, "did you mean 'splat'"),
+        ({"dataset_definitions": {"pbmc68k": {"layer": "raw"}}}, "only to a file"),
+        ({"path": "mine.h5ad", "dataset_definitions": {"mine": {"qc": "none"}}}, "does not apply"),
     ],
 )
 def test_a_mistake_is_one_line_with_the_remedy(config, message):
@@ -62,6 +69,28 @@ def test_a_run_refuses_to_write_over_its_input(tmp_path):
     toy_counts().write_h5ad(tmp_path / "work" / "x.h5ad")
     with pytest.raises(snb.InputError, match="write over its input"):
         plan(path=str(tmp_path / "work" / "x.h5ad"), out=str(tmp_path))
+
+
+@pytest.mark.parametrize("name", ["de.tsv", "report.html", "summary.txt", "figures/overview.pdf"])
+def test_a_run_replaces_only_the_files_of_an_earlier_run(name, tmp_path):
+    (tmp_path / "figures").mkdir()
+    (tmp_path / "figures" / "mine.png").touch()
+    plan(out=str(tmp_path))
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(snb.InputError, match="not from an earlier run"):
+        plan(out=str(tmp_path))
+    write_table(Scorecard().tables()["scores"], tmp_path / "scores.tsv")
+    assert plan(out=str(tmp_path)).out == tmp_path
+
+
+@pytest.mark.parametrize(
+    ("config", "stays"),
+    [({}, True), ({"path": ".", "suites": ["own_de"]}, True), ({"path": "."}, False)],
+)
+def test_earlier_advice_goes_when_a_matrix_is_scored_without_any(config, stays, tmp_path):
+    (tmp_path / "de.tsv").touch()
+    remove_earlier_advice(make_plan(merge(shipped("config"), config | {"out": str(tmp_path)})))
+    assert (tmp_path / "de.tsv").exists() == stays
 
 
 def test_a_data_folder_is_preferred_to_a_download_and_to_a_stand_in(tmp_path):

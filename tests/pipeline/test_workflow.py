@@ -85,6 +85,9 @@ def test_a_run_from_start_to_report(tmp_path):
 
     dry_run = ("--configfile", "config.yaml", "--dry-run")
     assert "Nothing to be done" in snakemake(folder, *dry_run).stdout
+    # A copy without Snakemake's hidden records cannot tell which settings made it.
+    shutil.copytree(out, folder / "copy", ignore=shutil.ignore_patterns(".*"))
+    assert "rule counts:" in snakemake(folder, *dry_run, "--config", "out=copy", "seed=2").stdout
     (folder / "my method.py").write_text(SCRIPT.replace("sqrt", "log1p"))
     planned = snakemake(folder, *dry_run).stdout
     assert planned.count("rule normalize:") == planned.count("rule score:") == 1

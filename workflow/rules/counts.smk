@@ -20,6 +20,7 @@ rule fetch:
 rule counts:
     input:
         data=JOBS.raw_inputs,
+        records=out_folder.RECORD_STAMP,
     output:
         counts="work/counts/{dataset}.h5ad",
         description="work/counts/{dataset}.json",

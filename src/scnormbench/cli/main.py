@@ -37,7 +37,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     logging.basicConfig(format="note: %(message)s")
     try:
         return arguments.run(arguments)
-    except ExpectedError as error:
+    except (ExpectedError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:

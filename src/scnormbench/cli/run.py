@@ -1,5 +1,6 @@
 """`scnormbench run`."""
 
+import logging
 import os
 import re
 import shutil
@@ -16,6 +17,8 @@ from scnormbench.paths import ROOT
 
 if TYPE_CHECKING:
     from scnormbench.pipeline.plan import Plan
+
+log = logging.getLogger("scnormbench")
 
 HELP = "run the benchmark, on the configured data or on your own matrix"
 CONFIG_KEYS = (
@@ -63,9 +66,12 @@ def run(arguments: Namespace) -> int:
     from scnormbench.cli.engine import run_snakemake
     from scnormbench.pipeline.launch import INCOMPLETE, print_summary, safe_plan
 
-    if arguments.path and arguments.datasets:
-        raise InputError("give either PATH or --datasets; a config can define more data sets")
-    plan = safe_plan(_config(arguments))
+    config = _config(arguments)
+    if config.get("path") and arguments.datasets:
+        raise InputError("give either a path or --datasets; a config can define more data sets")
+    plan = safe_plan(config)
+    if config.get("group") and not plan.gives_advice:
+        log.warning("without the suite own_de, this run gives no advice and writes no de.tsv")
     if not arguments.profile:
         _require_memory(plan)
     options = _snakemake_options(arguments, plan.config.get("cores"))

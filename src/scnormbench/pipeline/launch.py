@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 
 from scnormbench.errors import InputError
 from scnormbench.paths import PACKAGE
+from scnormbench.pipeline import out_folder
 from scnormbench.pipeline.job import ERROR_PREFIX
 from scnormbench.pipeline.plan import Plan, make_plan, slug
 from scnormbench.reading.api import input_files
@@ -19,21 +20,6 @@ from scnormbench.reading.api import input_files
 INCOMPLETE = 3
 IMPORT_FOLDER = "work/import"
 _START_VARIABLE = "SCNORMBENCH_STARTED_IN"
-# What a run writes or removes in its output folder.
-_OWN_FOLDERS = ("work", "figures", "logs", "benchmarks")
-_OWN_FILES = (
-    "scores",
-    "replicates",
-    "reasons",
-    "runs",
-    "ranking",
-    "claims",
-    "claim_checks",
-    "across_papers",
-    "recommendation",
-    "candidates",
-    "de",
-)
 
 
 def safe_plan(config: Mapping[str, Any]) -> Plan:
@@ -47,12 +33,13 @@ def safe_plan(config: Mapping[str, Any]) -> Plan:
         inputs += map(Path, dataset.setting_files)
         if "path" in dataset.entry:
             inputs += input_files(dataset.entry["path"], dataset.entry.get("cells"))
-    written = [out / name for name in (*_OWN_FOLDERS, *(f"{name}.tsv" for name in _OWN_FILES))]
+    written = [out / name for name in (*out_folder.FOLDERS, *out_folder.FILES)]
     for file in inputs:
         if any(Path(file).resolve().is_relative_to(place) for place in written):
             raise InputError(f"the run would write over its input {file}; choose another --out")
         if {"{", "}"} & set(str(file)):
             raise InputError(f"Snakemake cannot take braces in a path; rename {file}")
+    out_folder.refuse_foreign_files(plan)
     return plan
 
 
@@ -65,8 +52,10 @@ def plan_or_exit(config: Mapping[str, Any], *, is_cluster_job: bool) -> Plan:
         os.environ[_START_VARIABLE] = str(Path.cwd())
     try:
         with chdir(os.environ[_START_VARIABLE]):
-            return safe_plan(config)
-    except InputError as error:
+            plan = safe_plan(config)
+        out_folder.stamp_records(plan.out)
+        return plan
+    except (InputError, OSError) as error:
         _exit(str(error))
 
 

@@ -1,6 +1,7 @@
 """Working out where each selected data set's counts come from."""
 
 from collections.abc import Mapping
+from difflib import get_close_matches
 from pathlib import Path
 from pkgutil import iter_modules
 from typing import Any
@@ -28,15 +29,33 @@ def known_datasets() -> dict[str, Entry]:
 
 def selected_datasets(config: Config) -> dict[str, Entry]:
     """Complete entries. Each has one of `path`, `embedded`, `simulator` and `download`."""
+    defined = config.get("dataset_definitions", {})
     if "path" in config:
         entry = {key: config[key] for key in USER_KEYS if key in config}
         entry |= {"samples_study": True} if "max_cells" in entry else {}
-        return {_name_of(Path(config["path"])): _local(entry | {"data": "user"})}
+        name = _name_of(Path(config["path"]))
+        if name in defined and defined[name] != shipped("config").get(
+            "dataset_definitions", {}
+        ).get(name):
+            raise InputError(
+                f"the definition of {name!r} does not apply to a matrix that is given by path; "
+                f"put the path into the definition, and select it with datasets: [{name}]"
+            )
+        return {name: _local(entry | {"data": "user"})}
     for key in config.keys() & USER_KEYS:
         raise InputError(f"{key} describes a matrix of your own, but no path to one is given")
     finder = _Finder(config)
     names = [member for name in config["datasets"] for member in finder.members(name)]
-    return {name: finder.available(name) for name in names}
+    for name in defined.keys() - finder.known.keys() - {*names, *config["datasets"]}:
+        is_complete = defined[name].keys() & _OWN_ORIGINS or is_accession(name) or finder.folder
+        if not is_complete and get_close_matches(name, names, cutoff=0.8):
+            raise unknown_name("data set in dataset_definitions:", name, names)
+    entries = {name: finder.available(name) for name in names}
+    for name, entry in entries.items():
+        ignored = defined.get(name, {}).keys() & entry.keys() & {"cells", "orientation", "layer"}
+        if ignored and "path" not in entry:
+            raise InputError(f"{min(ignored)} of {name!r} applies only to a file that has a path")
+    return entries
 
 
 class _Finder:

@@ -1,6 +1,7 @@
 """What a config asks for, with every name checked."""
 
 import hashlib
+import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass
@@ -151,7 +152,8 @@ def make_plan(given: Mapping[str, Any]) -> Plan:
 
 def _with_absolute_paths(config: Config) -> Config:
     def absolute(path: str) -> str:
-        return str(Path(str(path)).expanduser().absolute())
+        # Unlike Path's, this leaves a ~ that names no user as it is.
+        return str(Path(os.path.expanduser(str(path))).absolute())  # noqa: PTH111
 
     def with_keys(mapping: Config, keys: Iterable[str]) -> Config:
         return mapping | {key: absolute(mapping[key]) for key in keys if key in mapping}
