@@ -79,10 +79,11 @@ def test_stray_cells_of_the_other_group_do_not_make_the_test_paired():
     ("case_cells", "is_paired", "used"),
     [
         ([2, 1, 3, 2, 0, 0, 0, 0], True, [0, 1, 2, 3]),
+        ([20, 1, 1, 0, 0, 0, 0, 0], True, [0, 1, 2]),
         ([15, 15, 30, 30, 30, 0, 0, 0], False, [2, 3, 4, 5, 6, 7]),
         ([15, 15, 15, 15, 30, 30, 0, 0], True, [0, 1, 2, 3]),
     ],
-    ids=["a rare type", "few pairs", "many pairs"],
+    ids=["a rare type", "mostly of one donor", "few pairs", "many pairs"],
 )
 def test_the_design_with_more_pools_is_taken(case_cells, is_paired, used):
     replication = Replication.of(DONORS, np.arange(240) % 30 < np.array(case_cells)[DONORS])

@@ -26,6 +26,8 @@ def test_numbered_cells_are_matched_by_their_numbers(given):
 def test_an_index_that_could_be_positions_or_numbers_is_refused():
     with pytest.raises(snb.InputError, match="positions or the cells' numbers"):
         by_cell(pd.Series([1, 2, 3]), NUMBERED[::-1], "case")
+    with pytest.raises(snb.InputError, match="lacks 1 of the cells"):
+        by_cell(pd.Series([1, 2, 3], [2, 1, 7]), NUMBERED, "case")
     named = NUMBERED.set_axis(list("abc"))
     assert one_by_cell(pd.Series([1, 2, 3], [2, 0, 1]), named, "case").tolist() == [1, 2, 3]
 
@@ -46,7 +48,7 @@ def test_a_single_value_is_refused(given):
 
 def test_numbered_batches_are_levels_and_floats_a_slope():
     counts = toy_counts()
-    lanes, result = np.arange(120) % 3 + 1, snb.normalize(counts, "log1p_pf")
+    lanes, result = np.append(np.arange(119) % 3 + 1, 4), snb.normalize(counts, "log1p_pf")
     numbered, named, slope = (
         snb.de(result, counts.obs["group"] == "b", covariates=each)
         for each in (lanes, lanes.astype(str), lanes.astype(float))
@@ -61,6 +63,8 @@ def test_measurements_are_never_fitted_as_levels():
     np.testing.assert_array_equal(encode(by_cell(scores.astype(object), obs, "x"))[:, 0], scores)
     with pytest.raises(snb.InputError, match="look like measurements"):
         encode(by_cell(scores.astype(str), obs, "x"))
+    lanes = [f"{plate}.{lane}" for plate in range(15) for lane in range(1, 5)]
+    assert encode(pd.DataFrame({"lane": lanes * 10})).shape == (600, 60)
 
 
 @pytest.mark.parametrize("dtype", ["float16", ">i4", object])

@@ -188,10 +188,12 @@ def test_a_covariate_is_fitted_as_numbers_however_it_is_stored(tmp_path, capsys)
     counts.obs["gap"] = ["n.d.", *counts.obs["text"][1:]]
     write_anndata(counts, tmp_path / "in.h5ad")
     start, edges = ["network", str(tmp_path / "in.h5ad"), "--method", "raw", "--out"], []
+    (tmp_path / "text").mkdir()
+    (tmp_path / "text" / "enrichment.tsv").write_text("no run made this")
     for name in ("true_factor", "text"):
         assert main([*start, str(tmp_path / name), "--covariate", name, "--max-q", "0.9"]) == 0
         edges.append(read_table(tmp_path / name / "edges.tsv"))
-    assert len(edges[0]) > 0
+    assert len(edges[0]) > 0 and (tmp_path / "text" / "enrichment.tsv").exists()
     pd.testing.assert_frame_equal(*edges)
     assert main([*start, str(tmp_path / "gap"), "--covariate", "gap"]) == 2
     assert "must hold numbers, but has 'n.d.'" in capsys.readouterr().err

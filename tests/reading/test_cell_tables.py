@@ -92,21 +92,30 @@ def labels_of(tmp_path, names, text):
     return read_counts(tmp_path, cells=tmp_path / "labels.txt").obs
 
 
-@pytest.mark.parametrize("heading", ["cell_id", "well"])
-@pytest.mark.parametrize("first_row", [0, 1])
-def test_row_numbers_are_not_taken_for_numbered_cells(heading, first_row, tmp_path):
-    names = [str(number + first_row) for number in range(12)]
-    table = pd.DataFrame({heading: names, "group": list("abcdefghijkl")})[::-1].set_axis(names)
-    assert "".join(labels_of(tmp_path, names, table.to_csv())["group"]) == "abcdefghijkl"
+NUMBERS = [str(number) for number in range(12)]
+GROUPS = list("abcdefghijkl")
 
 
-def test_two_columns_that_could_name_the_cells_are_refused_unless_one_is_headed_so(tmp_path):
-    names = [str(number) for number in range(12)]
-    table = pd.DataFrame({"nearest": names[::-1], "well": names, "group": list("abcdefghijkl")})
-    with pytest.raises(InputError, match="'nearest' and 'well' could both"):
-        labels_of(tmp_path, names, table.to_csv(index=False))
-    text = table.rename(columns={"well": "cell"}).to_csv(index=False)
-    assert "".join(labels_of(tmp_path, names, text)["group"]) == "abcdefghijkl"
+def test_row_numbers_lose_to_a_column_headed_as_the_cells(tmp_path):
+    table = pd.DataFrame({"cell_id": NUMBERS, "group": GROUPS})[::-1].reset_index(drop=True)
+    assert list(labels_of(tmp_path, NUMBERS, table.to_csv())["group"]) == GROUPS
+
+
+def test_numbers_that_repeat_are_no_rival_to_the_cells_numbers(tmp_path):
+    table = pd.DataFrame({"genes": [*NUMBERS[3:], "3", "4", "5"], "group": GROUPS})
+    assert list(labels_of(tmp_path, NUMBERS, table.to_csv())["group"]) == GROUPS
+
+
+@pytest.mark.parametrize("rival", [{"rank": NUMBERS[::-1]}, {"cell_id": range(1, 13)}])
+def test_two_columns_that_could_number_the_cells_are_refused(rival, tmp_path):
+    with pytest.raises(InputError, match="could both hold the cells' numbers"):
+        labels_of(tmp_path, NUMBERS, pd.DataFrame(rival | {"group": GROUPS}).to_csv())
+
+
+def test_the_column_that_names_most_barcodes_wins_whatever_its_heading(tmp_path):
+    names = [f"{'A' * length}C-{1 + length // 9}" for length in range(1, 13)]
+    table = pd.DataFrame({"barcode": [f"{name[:-1]}1" for name in names], "group": GROUPS}, names)
+    assert list(labels_of(tmp_path, names, table.to_csv())["group"]) == GROUPS
 
 
 def test_a_barcode_without_its_suffix_is_not_given_to_the_first_of_several_samples(tmp_path):

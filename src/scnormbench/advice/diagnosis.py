@@ -151,7 +151,7 @@ def _pairing(names: pd.Series, in_case: Bools) -> str:
     samples, levels = pd.factorize(names)
     replication = Replication.of(samples, in_case)
     text = f", of which {replication.in_both.sum()} hold both groups."
-    if not (replication.is_paired or replication.can_be_unpaired):
+    if not replication.has_design:
         return text
     text += f" A test of samples is {'paired' if replication.is_paired else 'unpaired'}."
     if not replication.used.all():

@@ -1,7 +1,7 @@
 """What `screen` and `network` share: from a matrix to one method's result."""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -59,10 +59,11 @@ def check_outputs(arguments: Namespace, names: Iterable[str], *more: str | Path 
         refuse_overwrite(arguments.out / name, *inputs)
 
 
-def remove_earlier_outputs(folder: Path, names: Iterable[str]) -> None:
-    """Those that this run does not write would pass for its own."""
-    for name in names:
-        (folder / name).unlink(missing_ok=True)
+def remove_earlier_outputs(folder: Path, names: Sequence[str]) -> None:
+    """Those that this run does not write would pass for its own. Every run writes the first."""
+    if (folder / names[0]).exists():
+        for name in names:
+            (folder / name).unlink(missing_ok=True)
 
 
 def covariate_columns(arguments: Namespace) -> list[str] | None:

@@ -1,7 +1,7 @@
 """Choosing a data set's cells by their labels."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,6 @@ from scnormbench.errors import InputError, unknown_name
 from scnormbench.matrix.cell_values import NO_LABEL
 
 STUDY_ROLES = ("group", "sample", "batch")
-_WHOLE_NUMBER = re.compile(r"^(-?\d+)\.0+$")
 
 
 def cell_column(obs: pd.DataFrame, name: str) -> pd.Series:
@@ -44,12 +43,19 @@ def as_numbers(obs: pd.DataFrame, name: str) -> pd.Series:
 def label_text(value: Any) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    return _WHOLE_NUMBER.sub(r"\1", str(value).strip())
+    return str(value).strip()
+
+
+def label_among(value: Any, labels: Collection[str]) -> str:
+    """On a command line, the label 1 of a column of floats is also written 1.0."""
+    text = label_text(value)
+    shortened = re.sub(r"^(-?\d+)\.0+$", r"\1", text)
+    return shortened if text not in labels and shortened in labels else text
 
 
 def has_label(obs: pd.DataFrame, name: str, wanted: Iterable[Any]) -> Bools:
     labels = as_labels(cell_column(obs, name))
-    texts = [label_text(value) for value in wanted]
+    texts = [label_among(value, set(labels)) for value in wanted]
     marked = labels.isin(texts).to_numpy()
     if not marked.any():
         raise unknown_name(f"value of column {name!r}:", texts[0], labels.unique())

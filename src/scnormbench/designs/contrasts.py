@@ -10,7 +10,7 @@ from anndata import AnnData
 
 from scnormbench.arrays import Bools
 from scnormbench.datasets.prepare import SAMPLE_NOTE
-from scnormbench.datasets.selection import STUDY_ROLES, as_labels, label_text
+from scnormbench.datasets.selection import STUDY_ROLES, as_labels, label_among
 from scnormbench.errors import InputError
 from scnormbench.matrix.cell_values import NO_LABEL
 
@@ -78,7 +78,7 @@ def _choose_groups(
     groups: pd.Series, entry: Mapping[str, Any], notes: list[str]
 ) -> tuple[list[str], str | None]:
     column, sizes = entry["group"], groups.value_counts().sort_index()
-    named = [label_text(value) for value in entry.get("contrast", ())]
+    named = [label_among(value, sizes.index) for value in entry.get("contrast", ())]
     if len(sizes) < 2:
         raise InputError(f"column {column!r} has only the group {sizes.index[0]!r}; two are needed")
     if len(sizes) > MOST_GROUPS and not named:

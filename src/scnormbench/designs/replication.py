@@ -20,13 +20,14 @@ class Replication:
 
     @classmethod
     def of(cls, samples: Ints, in_case: Bools) -> "Replication":
-        """`samples` are numbered from 0. Stray cells do not count as a pool."""
+        """`samples` are numbered from 0. Stray cells count as a pool only if a test needs them."""
         sizes = np.array([np.bincount(samples, side) for side in (~in_case, in_case)])
         # The mean size of the pool that a cell of each group is in.
         typical = ((sizes**2).sum(axis=1) / np.maximum(sizes.sum(axis=1), 1))[:, None]
         # Small beside its sample's other pool, and beside its group's, which may be a rare type.
         is_stray = (sizes < STRAY_CELLS) & (sizes < STRAY_SHARE * np.minimum(sizes[::-1], typical))
-        return cls(*((sizes > 0) & ~is_stray))
+        without_strays = cls(*((sizes > 0) & ~is_stray))
+        return without_strays if without_strays.has_design else cls(*(sizes > 0))
 
     @property
     def in_both(self) -> Bools:
@@ -47,6 +48,10 @@ class Replication:
         pairs = int(self.in_both.sum())
         has_more = not self.can_be_unpaired or 2 * pairs >= sum(self.unmixed)
         return pairs >= FEWEST_REPLICATES and has_more
+
+    @property
+    def has_design(self) -> bool:
+        return self.is_paired or self.can_be_unpaired
 
     @property
     def used(self) -> Bools:

@@ -12,7 +12,7 @@ from anndata import AnnData
 from scnormbench.arrays import Bools
 from scnormbench.datasets.prepare import UNAVAILABLE, prepare
 from scnormbench.datasets.qc import apply_qc
-from scnormbench.datasets.selection import as_labels, has_label, label_text
+from scnormbench.datasets.selection import as_labels, has_label, label_among
 from scnormbench.datasets.simulated import simulate
 from scnormbench.errors import NotApplicable
 from scnormbench.matrix.cell_values import NO_LABEL
@@ -91,7 +91,8 @@ class Source:
         named = self.entry.get("contrast") or self.groups_by_size()[1::-1]
         if len(named) < 2:
             raise NotApplicable("the data set has only one group")
-        return label_text(named[0]), label_text(named[1])
+        groups = set(self.labels("group"))
+        return label_among(named[0], groups), label_among(named[1], groups)
 
     @property
     def is_simulated(self) -> bool:

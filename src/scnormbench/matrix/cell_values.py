@@ -11,7 +11,7 @@ from scnormbench.errors import InputError, unknown_name
 
 # How tables from R and spreadsheets spell "no value".
 NO_LABEL = ("", "NA", "NaN", "nan", "N/A", "#N/A", "<NA>")
-MOST_NUMBERED_LEVELS = 50
+MOST_NUMBERED_LEVELS, CELLS_PER_LEVEL = 50, 4
 
 
 def by_cell(given: Any, obs: pd.DataFrame, what: str) -> pd.DataFrame:
@@ -33,9 +33,10 @@ def by_cell(given: Any, obs: pd.DataFrame, what: str) -> pd.DataFrame:
     table = table.infer_objects()
     for name, column in table.items():
         is_number = pd.api.types.is_numeric_dtype(column)
-        if column.isna().any() or column.isin((np.inf, -np.inf) if is_number else NO_LABEL).any():
+        gaps = column[column.isna() | column.isin((np.inf, -np.inf) if is_number else NO_LABEL)]
+        if len(gaps):
             where = f" in {name!r}" if isinstance(name, str) else ""
-            raise InputError(f"{what} has missing or infinite values{where}")
+            raise InputError(f"{what} has missing or infinite values{where}: '{gaps.iloc[0]}'")
     return table
 
 
@@ -65,9 +66,10 @@ def with_cell_names(given: Any, cells: pd.Index, what: str) -> Any:
     if not (is_table and pd.api.types.is_integer_dtype(given.index)):
         return given
     names = given.index.astype(str)
-    if not cells.isin(names).all():
+    is_default, named = given.index.equals(pd.RangeIndex(len(cells))), cells.isin(names)
+    if not (named.all() if is_default else named.mean() > 0.5):
         return given
-    if given.index.equals(pd.RangeIndex(len(cells))) and not names.equals(cells):
+    if is_default and not names.equals(cells):
         raise InputError(
             f"the index of {what} could be positions or the cells' numbers, which are in another "
             "order; give its values as an array, or make its index text"
@@ -99,15 +101,16 @@ def encode(table: pd.DataFrame) -> Floats:
 
 
 def _is_factor(column: pd.Series) -> bool:
-    sizes = column.value_counts()
+    sizes = column.astype(object).value_counts()
+    values_repeat = len(column) >= CELLS_PER_LEVEL * len(sizes)
     if pd.api.types.is_integer_dtype(column):
         # Numbered batches fitted as a slope give false discoveries. A true slope fitted as levels
         # costs only a few degrees of freedom.
-        return 2 < len(sizes) <= MOST_NUMBERED_LEVELS and sizes.min() > 1
+        return 2 < len(sizes) <= MOST_NUMBERED_LEVELS and values_repeat
     if pd.api.types.is_numeric_dtype(column):
         return False
     numbers = pd.to_numeric(pd.Series(sizes.index.astype(object)), errors="coerce")
-    if (numbers % 1 > 0).sum() > MOST_NUMBERED_LEVELS:
+    if not values_repeat and (numbers % 1 > 0).sum() > MOST_NUMBERED_LEVELS:
         raise InputError(
             f"a covariate has {len(sizes)} different values that are text but look like "
             "measurements; convert it to numbers"

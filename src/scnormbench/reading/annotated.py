@@ -14,6 +14,7 @@ from scipy import sparse
 from scnormbench.errors import InputError
 from scnormbench.matrix.validation import check_counts
 from scnormbench.reading.layers import choose_layer
+from scnormbench.reading.orientation import is_transposed
 from scnormbench.reading.parsed import Options, Parsed, named
 from scnormbench.reading.pieces import from_dense
 from scnormbench.reading.streams import reading
@@ -52,6 +53,9 @@ def read_annotated(path: Path, store: Any, options: Options) -> Parsed:
         wanted = {"raw": "raw.X"}.get(options.layer or "") if options.layer not in layers else None
         parsed = choose_layer(path, layers, wanted or options.layer, "X")
     parsed.obsm, parsed.uns, parsed.is_curated = obsm, uns, True
+    if options.orientation is None and is_transposed(parsed.obs.index, parsed.var.index):
+        parsed.notes.append("the labels show that obs holds the genes, and var the cells")
+        return parsed.transposed()
     return parsed.transposed() if options.orientation == "genes_by_cells" else parsed
 
 

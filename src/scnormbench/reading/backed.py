@@ -14,6 +14,7 @@ from scnormbench.reading.features import tidy
 from scnormbench.reading.formats import ESTIMATES_NOTE, announce, with_cell_table
 from scnormbench.reading.large import Size, size_if_large
 from scnormbench.reading.locating import find_sources
+from scnormbench.reading.orientation import is_transposed
 from scnormbench.reading.parsed import Parsed, named
 from scnormbench.reading.pieces import compact
 from scnormbench.reading.streams import reading
@@ -30,7 +31,7 @@ def open_if_large(path: Path, cells: Path | None) -> AnnData | None:
         matrix = FileRows.of(data.X.group)
     obs, var = (table.set_axis(named(table.index).index) for table in (data.obs, data.var))
     labels = tidy(Parsed(sparse.csr_matrix(data.shape), obs, var), path, keep_spikes=True)
-    if labels.matrix.shape != data.shape:
+    if labels.matrix.shape != data.shape or is_transposed(obs.index, var.index):
         return None
     if not check_counts_in_blocks(matrix, data.shape, str(path)).is_whole:
         labels.notes.append(ESTIMATES_NOTE)

@@ -83,21 +83,22 @@ def _key_column(header: list[str], body: list[list[str]], known: set[str]) -> in
 
 
 def _best_named(header: list[str], columns: list[list[str]], hits: list[int]) -> int:
-    """Where cells are numbered, row numbers and other columns of numbers match them too."""
-    headed = [
-        at
-        for at, name in enumerate(header)
-        if re.fullmatch(_CELL_HEADING, name) and hits[at] > max(hits) / 2
-    ]
-    rivals = headed or range(len(header))
-    best = [at for at in rivals if hits[at] == max(hits[rival] for rival in rivals)]
-    best = [at for at in best if header[at] or not is_counter(columns[at])] or best
-    if header[best[0]] and (others := [at for at in best if columns[at] != columns[best[0]]]):
-        raise InputError(
-            f"the cell table's columns {header[best[0]]!r} and {header[others[0]]!r} could both "
-            "name the cells; give the right one the heading cell"
-        )
-    return best[0]
+    """Where cells are numbered, row numbers and ranks match them too, and may match more."""
+    best = [at for at, number in enumerate(hits) if number == max(hits)]
+    headed = [at for at in best if re.fullmatch(_CELL_HEADING, header[at])]
+    chosen = (headed or best)[0]
+    if sum(map(str.isdecimal, columns[chosen])) < hits[chosen]:
+        return best[0]
+    if headed:
+        return chosen
+    for at, texts in enumerate(columns):
+        if hits[at] > max(hits) / 2 and len(set(texts)) == len(texts) and texts != columns[chosen]:
+            first, second = (repr(header[n] or f"number {n + 1}") for n in sorted((chosen, at)))
+            raise InputError(
+                f"the cell table's columns {first} and {second} could both hold the cells' "
+                "numbers; remove the one that does not"
+            )
+    return chosen
 
 
 def without_repeats(table: pd.DataFrame, source: object) -> pd.DataFrame:

@@ -21,6 +21,11 @@ _TALLIES = (
     r"no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique"
 )
 _LABELS = r"(?i:clusters?|batch|group|label|cell[ _.]?type)"
+# A file of one sample may well be called so, but no gene is.
+_ABOUT_CELLS = (
+    r"(?i:n_?(UMIs?|genes?|counts)|n(Count|Feature)_RNA|labels|sample|condition|patient|donor|"
+    r"time([ _.]?point)?|stage)"
+)
 _SPIKE = r"ERCC[-_.]\d{5}.*"
 _GENE_TYPES = ("Gene Expression", "GEX", "RNA")
 _OTHER_TYPES = ("Antibody Capture", "CRISPR Guide Capture", "Multiplexing Capture", "Peaks")
@@ -31,6 +36,7 @@ def tidy(parsed: Parsed, source: object, *, keep_spikes: bool) -> Parsed:
     for side, keep in (("obs", parsed.keep_cells), ("var", parsed.keep_genes)):
         names = getattr(parsed, side).index
         other = _matches(names, f"{_TOTALS}|{_TALLIES}|{_LABELS}")
+        other |= _matches(names, _ABOUT_CELLS) & (side == "var")
         if other.any():
             parsed.notes.append(f"dropped as no gene or cell: {abridged(list(names[other]), 5)}")
         if (blank := np.asarray(names == "")).any():

@@ -36,6 +36,11 @@ def oriented(table: Parsed, orientation: str | None, corner: str = "") -> Parsed
     return table if orientation == "cells_by_genes" else table.transposed()
 
 
+def is_transposed(cells: Sequence[str], genes: Sequence[str]) -> bool:
+    """A format that names its sides is overruled only if the labels of both say otherwise."""
+    return _cell_likeness(cells) < -0.5 and _cell_likeness(genes) > 0.5
+
+
 def _cell_likeness(labels: Sequence[str]) -> float:
     """From 1 for names of cells to -1 for names of genes."""
     sample = [str(label) for label in labels[:: max(1, len(labels) // 2000)]]

@@ -15,8 +15,12 @@ _NUMERIC_ANNOTATION = re.compile(
     r"(?i)chr(om(osome)?)?|start|end|stop|strand|width|(gene|exon|eff(ective)?)?[ _.]?length|"
     r"(entrez|ncbi)[ _.]?(gene)?[ _.]?(id)?|gene[ _.]?id|gc[ _.]content|"
     r"(seurat_|assigned_)?clusters?|batch|group|label|plate|replicate|n(Count|Feature)_RNA|"
-    r"n_(genes|counts)|percent[._]mt|pct_counts_\w+|leiden|louvain|donor|cell[ _.]?type"
+    r"n_?(genes?|counts|cells|UMIs?)|percent[._]mt|pct_counts_\w+|leiden|louvain|donor|"
+    r"cell[ _.]?type|(transcript|exonic|tx)[ _.]?length|(base)?mean|sample|condition|patient|"
+    r"labels|class|type|target|time([ _.]?point)?|day|age|stage"
 )
+# What R and pandas call the row numbers of a table that they read and wrote again.
+_OLD_ROW_NUMBERS = re.compile(r"X(\.\d+)?|level_\d+|index|Unnamed: \d+(\.\d+)?")
 
 
 @dataclass
@@ -54,6 +58,8 @@ def find_layout(table: Rows, path: Path) -> Layout:
     if header is not None:
         header = _aligned([clean(name) for name in header], width, blank, path)
     unused = {column for column in blank if not (header and header[column])}
+    numbering = [at for at in edges[1:] if header and _OLD_ROW_NUMBERS.fullmatch(header[at])]
+    unused |= {column for column in numbering if is_counter([row[column] for row in body])}
     labels = [
         column
         for column in edges
@@ -123,7 +129,8 @@ def _aligned(header: list[str], width: int, blank: list[int], path: Path) -> lis
 
 
 def _is_annotation(column: int, header: list[str] | None, texts: list[str]) -> bool:
-    if header and _NUMERIC_ANNOTATION.fullmatch(header[column]):
+    # The only column beside the names holds the counts, whatever it is called.
+    if header and _NUMERIC_ANNOTATION.fullmatch(header[column]) and (len(header) > 2 or not column):
         return True
     if all(text.strip() in MISSING for text in texts):
         return bool(header and re.search(r"(?i)symbol|name|descr|note|comment", header[column]))
