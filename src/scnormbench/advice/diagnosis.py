@@ -139,18 +139,17 @@ def _replication(study: Study) -> Iterator[str]:
                     "in. It enters as a covariate, which costs about that share of the evidence."
                 )
         if "sample" in labels:
-            first, second = (set(labels["sample"][side]) for side in (in_case, ~in_case))
-            text = f"{study.title(case)}: {len(first)} and {len(second)} samples"
-            if min(len(first), len(second)) < 2:
-                yield f"{text}. The group is confounded with a single sample."
-            else:
-                yield f"{text}{_pairing(labels['sample'], in_case)}"
+            yield f"{study.title(case)}: {_samples(labels['sample'], in_case)}"
 
 
-def _pairing(names: pd.Series, in_case: Bools) -> str:
+def _samples(names: pd.Series, in_case: Bools) -> str:
     samples, levels = pd.factorize(names)
     replication = Replication.of(samples, in_case)
-    text = f", of which {replication.in_both.sum()} hold both groups."
+    sizes = replication.in_case.sum(), replication.in_rest.sum()
+    text = f"{sizes[0]} and {sizes[1]} samples"
+    if min(sizes) < 2:
+        return f"{text}. The group is confounded with a single sample."
+    text += f", of which {replication.in_both.sum()} hold both groups."
     if not replication.has_design:
         return text
     text += f" A test of samples is {'paired' if replication.is_paired else 'unpaired'}."
