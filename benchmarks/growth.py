@@ -39,10 +39,19 @@ ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NU
 WARM_UP_CELLS, WARM_UP_GENES = 600, 1000
 CHEAP_METHOD = "log1p_pf"
 SAMPLES, GUIDES, GUIDES_PER_CELL = 8, 100, 1.5
-# One condition for each suite whose work grows with the data set, and settings that shorten the
-# rest. The other suites draw a fixed number of cells.
+# One condition for each suite, and settings that shorten it. A synthetic null gets as many cells as
+# the matrix.
 SUITES = {
     "null_de": ("thinned", {}),
+    "logfc": ("synthetic_null", {}),
+    "null_coexpression": ("synthetic_null", {}),
+    "covariate_selection": ("synthetic_null", {}),
+    "own_de": ("own_imbalance", {}),
+    "de_power": ("moderate_balanced", {}),
+    "knn": ("consistency", {}),
+    "pseudocount": ("abundant_genes", {"sweep_points": 5}),
+    "cross_depth": ("thinned", {}),
+    "runtime": ("large", {}),
     "depth": ("observed", {}),
     "variance": ("observed", {}),
     "monotonicity": ("observed", {}),
@@ -89,7 +98,8 @@ def time_suite(name: str, data: anndata.AnnData) -> np.ndarray:
     """One trial in memory: its design, the cheap method, and its scores under the linear test."""
     suite, (condition, changes) = find_suite(name), SUITES[name]
     settings, entry = suite.settings(**changes), {"group": "group", "sample": "sample"}
-    design = Design(**shipped("config")["design"] | {"replicates": 1, "partitions": 5})
+    sizes = {"replicates": 1, "partitions": 5, "null_cells": data.n_obs}
+    design = Design(**shipped("config")["design"] | sizes)
     source = Source(prepare(annotated(data), entry, np.random.default_rng(0)), entry, design, 1)
     started = clock()
     cases = next(iter(suite.conditions[condition](source, settings)))
