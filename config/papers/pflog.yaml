@@ -83,10 +83,6 @@ suite_figures:
   pflog/fig_knn_3: {title: "PFlog, Note Fig. 6, downsampling", suite: knn, datasets: [mcscrb, smartseq3_.*]}
   pflog/fig_sweep: {title: "PFlog, Note Figs. 2 and 3", suite: pseudocount, datasets: [neuron1k]}
 
-without_network:
-  # At the paper's size, the walks on baron's stand-in would take most of the run.
-  dataset_definitions: {baron: {suite_settings: {knn: {cells: 2000, walk_genes: 5000}}}}
-
 with_stand_ins:
   leave_out: [sanity, normalisr, pearson_residuals]
   suite_settings:
