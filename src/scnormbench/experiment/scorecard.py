@@ -55,8 +55,10 @@ class Scorecard:
                 for number, replicate in enumerate(estimate.replicates, start=1)
             ]
         for name, table in tally.tables().items():
-            keyed = table.assign(**key)[[*KEY_COLUMNS, *table.columns]]
-            self._details[name].append(keyed)
+            labels = {column: key[column] for column in KEY_COLUMNS}
+            self._details[name].append(
+                pd.concat([pd.DataFrame(labels, table.index), table], axis=1)
+            )
 
     def record_unscored(
         self, key: Mapping[str, str], suite: Suite, status: str, message: str

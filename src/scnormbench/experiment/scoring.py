@@ -14,7 +14,7 @@ from scnormbench.experiment.names import NEGATIVE, NONE, POSITIVE, SURVEY
 from scnormbench.experiment.scorecard import Scorecard
 from scnormbench.experiment.source import Source
 from scnormbench.experiment.store import StoredCase, read_trials
-from scnormbench.experiment.suite import ConfiguredSuite, Control, Suite
+from scnormbench.experiment.suite import OBSERVED, ConfiguredSuite, Control, Suite
 from scnormbench.experiment.trial import Cost, Outcome, Trial
 from scnormbench.matrix.counts import Counts, as_counts
 from scnormbench.methods.runs import RUNS_FILE, read_runs
@@ -97,9 +97,22 @@ def _score_suite(
     def counts(family: str, name: str) -> Counts:
         return as_counts(open_case(case_file(cases[family], name)))
 
+    observed: list[Outcome] = []
+
+    def outcome_of(case: StoredCase) -> Outcome:
+        """With `reads_cells_once`, the conditions get one result, and so can share its fits."""
+        is_kept = configured.suite.reads_cells_once and case.family == OBSERVED
+        if is_kept and observed:
+            return Outcome.align(
+                observed[0].result, case.truth, observed[0].counts, observed[0].cost
+            )
+        made = outcome(case, counts(case.family, case.name))
+        observed.extend([made] * is_kept)
+        return made
+
     for condition in configured.conditions:
         trials = (
-            tuple(outcome(case, counts(case.family, case.name)) for case in trial)
+            tuple(map(outcome_of, trial))
             for trial in read_trials(cases, configured.name, condition)
         )
         key = {**labels, "suite": configured.name, "condition": condition}

@@ -34,7 +34,10 @@ def orthonormal_basis(columns: Floats) -> Floats:
 
 
 def residuals(columns: Floats, basis: Floats) -> Floats:
-    return columns - basis @ (basis.T @ columns)
+    along = basis.T @ columns
+    # In the columns' own order: subtracting across orders takes several times as long.
+    fitted = (along.T @ basis.T).T if np.isfortran(columns) else basis @ along
+    return np.subtract(columns, fitted, out=fitted)
 
 
 @dataclass(frozen=True, eq=False)

@@ -22,14 +22,16 @@ from multiprocessing.connection import wait
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import NoReturn
+from weakref import WeakKeyDictionary
 
 import psutil
 
 from scnormbench.models import Model
 from scnormbench.pipeline.start import ENVIRONMENT, LONGEST_REQUEST, SOCKET_VARIABLE
 
-# The memory of a method is measured, so its job must not find that of an earlier one.
-STARTS_CLEAN = "normalize.py"
+# A method's memory is measured, in a fork of its job. So these jobs have workers of their own,
+# which hold nothing from other work.
+MEASURES_MEMORY = "normalize.py"
 # A worker that holds more than this after a job is not kept.
 MOST_IDLE_BYTES = 800_000_000
 SUCCEEDED, FAILED, STAYS = b"\0", b"\1", b"+"
@@ -61,6 +63,7 @@ class _Pool:
         self._listener = listener
         self._pids: dict[socket.socket, int] = {}
         self._jobs: dict[socket.socket, socket.socket] = {}
+        self._is_clean: WeakKeyDictionary[socket.socket, bool] = WeakKeyDictionary()
 
     def serve(self) -> None:
         """Until standard input closes, and so the run has ended."""
@@ -79,10 +82,10 @@ class _Pool:
         request, files, *_ = socket.recv_fds(job, LONGEST_REQUEST, 3)
         if not request:
             return job.close()
-        idle = [worker for worker in self._pids if worker not in self._jobs]
-        is_clean = marshal.loads(request)[2][0].endswith(STARTS_CLEAN)
-        worker = idle[0] if idle and not is_clean else self._fork(job, files)
-        self._jobs[worker] = job
+        is_clean = marshal.loads(request)[2][0].endswith(MEASURES_MEMORY)
+        idle = [w for w in self._pids if w not in self._jobs and self._is_clean[w] == is_clean]
+        worker = idle[0] if idle else self._fork(job, files)
+        self._jobs[worker], self._is_clean[worker] = job, is_clean
         socket.send_fds(worker, [request], files)
         for file in files:
             os.close(file)
@@ -113,16 +116,14 @@ class _Pool:
 def _work(pool: socket.socket) -> NoReturn:
     while (message := socket.recv_fds(pool, LONGEST_REQUEST, 3))[0]:
         folder, environment, sys.argv = marshal.loads(message[0])
-        script = sys.argv[0]
         _use_files(message[1])
         os.chdir(folder)
         os.environ.update(environment)
-        status = _run(script)
+        status = _run(sys.argv[0])
         logging.getLogger("scnormbench").handlers.clear()
         _use_files([os.open(os.devnull, os.O_RDWR) for _ in range(3)])
         is_small = psutil.Process().memory_info().rss < MOST_IDLE_BYTES
-        stays = status == SUCCEEDED and is_small and not script.endswith(STARTS_CLEAN)
-        pool.send(status + STAYS * stays)
+        pool.send(status + STAYS * (status == SUCCEEDED and is_small))
     os._exit(0)
 
 
@@ -147,7 +148,7 @@ def _run(script: str) -> bytes:
 
 
 def _load_common_kernels() -> None:
-    """Or each of the many jobs that start clean would."""
+    """Or each of the many forks that run a method would."""
     import numpy as np
     from anndata import AnnData
     from scipy import sparse

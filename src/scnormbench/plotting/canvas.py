@@ -23,6 +23,8 @@ def canvas(png: Path, title: str, table: pd.DataFrame) -> Iterator[Figure]:
     write_table(table, png.with_suffix(".tsv"))
     with rc_context(SETTINGS):
         figure = Figure(layout="constrained")
+        # With one renderer for the layout and the picture, each text is measured once.
+        drawn = FigureCanvasAgg(figure)
         figure.suptitle(plain(title), weight="bold")
         yield figure
         # Laid out once here: saving would draw the figure a second time for each file.
@@ -30,7 +32,7 @@ def canvas(png: Path, title: str, table: pd.DataFrame) -> Iterator[Figure]:
         if engine := figure.get_layout_engine():
             engine.execute(figure)
         figure.set_layout_engine(None)
-        (drawn := FigureCanvasAgg(figure)).draw()
+        drawn.draw()
         picture = with_palette(Image.fromarray(np.asarray(drawn.buffer_rgba())))
         picture.save(png, dpi=(figure.dpi, figure.dpi))
         figure.savefig(png.with_suffix(".pdf"), metadata={"CreationDate": None})

@@ -1,11 +1,13 @@
 """The scores of `screen_regulation`."""
 
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from scnormbench.association.interface import GroupTest
 from scnormbench.designs.screens import KNOCKED_OUT, fit, histogram, true_guides
 from scnormbench.errors import InputError, NotApplicable
 from scnormbench.experiment.controls import TRUE_EXPRESSION
@@ -22,11 +24,20 @@ from scnormbench.screens.result import Screen, read_screen
 BINS, LOGFC_RANGE = 50, (-1.0, 1.0)
 STRICT_Q = 1e-5
 TOP_REGULATORS = 8
+# By result and test. A whole screen takes minutes to fit, and three conditions read the same fit.
+_FITS = WeakKeyDictionary[Normalized, dict[GroupTest | None, Screen]]()
+
+
+def _whole_fit(trial: Trial, outcome: Outcome) -> Screen:
+    by_test = _FITS.setdefault(outcome.result, {})
+    if trial.test not in by_test:
+        by_test[trial.test] = fit(trial, outcome, "aware")
+    return by_test[trial.test]
 
 
 def score_one_screen(trial: Trial, tally: Tally) -> None:
     outcome = trial.outcome
-    screen, genome = fit(trial, outcome, "aware"), Genome(outcome.truth.var)
+    screen, genome = _whole_fit(trial, outcome), Genome(outcome.truth.var)
     aimed = screen.positive_controls()
     tally.add("repressed", is_repressed(aimed))
     tally.add("guides", len(aimed))
@@ -64,7 +75,7 @@ def _score_hits(
 
 
 def score_two_screens(trial: Trial, tally: Tally) -> None:
-    screens = [fit(trial, outcome, "aware") for outcome in trial.outcomes]
+    screens = [_whole_fit(trial, outcome) for outcome in trial.outcomes]
     if len(screens) == 1:
         screens.append(read_screen(Path(trial.settings.second_screen_file)))
     hits = validation.shared_hits(*screens)
@@ -116,7 +127,7 @@ def score_against_sceptre(trial: Trial, tally: Tally) -> None:
 
 
 def score_against_knockdown(trial: Trial, tally: Tally) -> None:
-    truth, screen = trial.outcome.truth, fit(trial, trial.outcome, "aware")
+    truth, screen = trial.outcome.truth, _whole_fit(trial, trial.outcome)
     gene = truth.uns["knocked_down"]
     try:
         overlap = validation.against_knockdown(screen, gene, truth.var)
