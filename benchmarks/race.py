@@ -132,7 +132,7 @@ def _measure_here(side: Side, path: Path, by_wall_clock: bool) -> Measured:
             side.prepare(corner[:, genes].copy())()
         except (MethodFailed, NotApplicable):
             print(f"no warm-up: {side.prepare} cannot serve a corner of {path.name}")
-    work, clock = side.prepare(given), time.perf_counter if by_wall_clock else _cpu_seconds
+    work, clock = side.prepare(given), time.perf_counter if by_wall_clock else cpu_seconds
     seconds: list[float] = []
     while len(seconds) < MOST_RUNS and sum(seconds) < ENOUGH_SECONDS:
         result, started = None, clock()
@@ -149,7 +149,7 @@ def _measure_here(side: Side, path: Path, by_wall_clock: bool) -> Measured:
     return Measured(float(np.median(counted)), peak_mb, installed, output)
 
 
-def _cpu_seconds() -> float:
+def cpu_seconds() -> float:
     return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 

@@ -2,8 +2,6 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import anndata
-
 from scnormbench.datasets.definition import Dataset
 from scnormbench.experiment.design import Design
 from scnormbench.experiment.source import Source
@@ -24,16 +22,12 @@ def main(
     cases: Path,
 ) -> None:
     """Make one suite's cases, with their truths. `others` are the counts of `suite.datasets`."""
-
-    def read(file: Path, definition: Dataset) -> Source:
-        return Source(anndata.read_h5ad(file), definition, design, seed)
-
     readers = {
-        setting: partial(read, file, definition)
+        setting: partial(Source.read, file, definition, design, seed)
         for file, (setting, definition) in zip(others, suite.datasets.items(), strict=True)
     }
     stored = partial(read_shared_case, shared)
-    source = replace(read(counts, dataset), stored=stored, others=readers)
+    source = replace(Source.read(counts, dataset, design, seed), stored=stored, others=readers)
     write_cases(suite.configured(), source, cases, CountsWriter(cases, source, columns))
 
 

@@ -1,7 +1,6 @@
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-
-import anndata
 
 from scnormbench.datasets.definition import Dataset
 from scnormbench.experiment.design import Design
@@ -26,9 +25,8 @@ def main(
     """Score one suite's controls, and measure what needs no method."""
 
     def source() -> Source:
-        return Source(
-            anndata.read_h5ad(counts), dataset, design, seed, partial(read_shared_case, cases)
-        )
+        stored = partial(read_shared_case, cases)
+        return replace(Source.read(counts, dataset, design, seed), stored=stored)
 
     save(
         score_controls(suite.configured(), by_family(cases), source, labels, seed).tables(), scores

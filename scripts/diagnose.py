@@ -1,7 +1,6 @@
 import logging
 from pathlib import Path
 
-import anndata
 import pandas as pd
 
 from scnormbench.advice.diagnosis import diagnose
@@ -10,11 +9,12 @@ from scnormbench.config.plan import PlannedDataset
 from scnormbench.designs.contrasts import read_study
 from scnormbench.pipeline.job import run_job
 from scnormbench.plotting.canvas import canvas
+from scnormbench.reading.backed import open_counts
 
 
 def main(counts: Path, dataset: PlannedDataset, findings: Path, picture: Path) -> None:
     """Describe a user's matrix and labels before anything is benchmarked on them."""
-    data = anndata.read_h5ad(counts)
+    data = open_counts(counts)
     diagnosis = diagnose(data, read_study(data, dataset.definition))
     for finding in diagnosis.findings.warnings + diagnosis.findings.findings:
         logging.getLogger("scnormbench").warning("%s", finding)

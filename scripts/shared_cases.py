@@ -1,7 +1,5 @@
 from pathlib import Path
 
-import anndata
-
 from scnormbench.datasets.definition import Dataset
 from scnormbench.designs.shared import shared_cases
 from scnormbench.experiment.design import Design
@@ -20,7 +18,7 @@ def main(
     cases: Path,
 ) -> None:
     """Make one family of the cases that several suites score."""
-    source = Source(anndata.read_h5ad(counts), dataset, design, seed)
+    source = Source.read(counts, dataset, design, seed)
     write_shared_cases(shared_cases(family, source), cases, CountsWriter(cases, source, columns))
 
 

@@ -102,12 +102,13 @@ def against(peer, test, by_cluster, matrix, target):
     )
 
 
-def in_batches(test, matrix, batches):
+def in_batches(test, matrix, batches, target=None):
     side = partial(ours, "log1p_pf", test)
     return Race(
         f"{test}, {batches} batches",
         Side(matrix, partial(side, batches=batches)),
         Side(matrix, partial(side, batches=5), "5 batches"),
+        target,
     )
 
 
@@ -133,6 +134,7 @@ RACES = [
         for test in SIMPLE
         for method, splits in [("log1p_cp10k", 200), *((form, 20) for form in FORMS)]
     ),
+    *(in_batches("nb_score", matrix, 100, 1 / 5) for matrix in (PBMC3K, SMALL)),
     in_batches("linear", LARGE, 100),
     in_batches("edger_qlf", LARGE, 100),
     in_batches("deseq2_wald", FILTERED, 100),

@@ -2,7 +2,6 @@
 
 import sys
 from functools import partial
-from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from inputs import MILLION, in_case
@@ -18,22 +17,26 @@ def normalize_and_test(method, path):
     return lambda: snb.de(snb.normalize(counts, method), in_case(counts), "linear")
 
 
-def normalize_to_file(method, path):
+def whole_command(name, options, out, path):
     def work():
         with TemporaryDirectory(dir=work_folder()) as scratch:
-            options = "--method", method, "--out", Path(scratch, "out.h5ad")
-            command(sys.executable, "-m", "scnormbench", "normalize", path, *options)
+            words = name, path, *options.split(), "--out", out
+            command(sys.executable, "-m", "scnormbench", *words, cwd=scratch)
 
     return work
 
 
+COMMANDS = {
+    "normalize": ("--method log1p_cp10k", "out.h5ad"),
+    "run": ("--group group --cores 1", "out"),
+}
 RACES = [
     *(
         Race(f"{name} and linear", Side(MILLION, partial(normalize_and_test, name), by_path=True))
         for name in ("log1p_pf", "pflog", "normalisr", "isnorm", "pls_fuzzy")
     ),
-    Race(
-        "scnormbench normalize",
-        Side(MILLION, partial(normalize_to_file, "log1p_cp10k"), by_path=True),
+    *(
+        Race(f"scnormbench {name}", Side(MILLION, partial(whole_command, name, *how), by_path=True))
+        for name, how in COMMANDS.items()
     ),
 ]

@@ -7,6 +7,7 @@ import os
 import subprocess
 import sys
 import tarfile
+import time
 from functools import partial
 from io import BytesIO
 from pathlib import Path
@@ -14,7 +15,7 @@ from tempfile import TemporaryDirectory
 
 import yaml
 from inputs import real, simulated
-from race import HERE, Input, Race, Side, Skipped, command, work_folder
+from race import HERE, Input, Race, SelfTimed, Side, Skipped, command, cpu_seconds, work_folder
 
 RELEASE = "6ad0049"
 # The line-up of PFlog's Fig. 1.
@@ -56,13 +57,15 @@ def run(config: Path, *, is_release: bool):
     source = (released() if is_release else HERE.parent) / "src"
     environment = os.environ | {"PYTHONPATH": str(source), "PYTHONDONTWRITEBYTECODE": ""}
 
-    def work() -> None:
+    def work() -> SelfTimed:
+        """A run that compiled anything is made again."""
+        began, before = time.time(), cpu_seconds()
         with TemporaryDirectory(dir=work_folder()) as scratch:
             words = "run", "--config", config, "--cores", 1, "--out", "out"
             command(sys.executable, "-m", "scnormbench", *words, cwd=scratch, env=environment)
+        compiled = any(kernel.stat().st_mtime > began for kernel in source.rglob("*.nbi"))
+        return work() if compiled else SelfTimed(cpu_seconds() - before)
 
-    # The same run once before, so that it is compiled.
-    work()
     return work
 
 

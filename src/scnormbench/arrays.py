@@ -8,6 +8,6 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
-Selection = slice | Ints
+Selection = slice | Ints | Bools
 
 ALL = slice(None)

@@ -17,6 +17,7 @@ from scnormbench.designs.imbalance import Imbalance
 from scnormbench.designs.thinning import thin, thin_entries
 from scnormbench.experiment.design import Design
 from scnormbench.experiment.source import Source
+from scnormbench.matrix.parts import rows_of
 from scnormbench.matrix.values import Stored
 from scnormbench.suites.own_de.cases import Draws, Nulls, Settings
 from scnormbench.suites.own_de.measure import false_share_beside_few
@@ -54,9 +55,9 @@ def test_depth_and_composition_are_told_apart():
     keep = np.ones((2, 500))
     keep[1], keep[1, top] = 0.6, 0.15
     rows = np.repeat(in_b(counts), np.diff(counts.X.indptr)).astype(int)
-    before = Imbalance.measure(counts.X, in_b(counts))
+    before = Imbalance.measure(rows_of(counts), in_b(counts))
     after = Imbalance.measure(
-        thin_entries(counts, keep[rows, counts.X.indices], RNG(0)).X, in_b(counts)
+        rows_of(thin_entries(counts, keep[rows, counts.X.indices], RNG(0))), in_b(counts)
     )
     assert after.depth / before.depth == pytest.approx(0.6, abs=0.02)
     top_share = counts.X[:, top].sum() / counts.X.sum()

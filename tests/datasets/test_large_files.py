@@ -11,6 +11,8 @@ import scnormbench as snb
 from scnormbench.config.loading import load_config
 from scnormbench.config.plan import make_plan
 from scnormbench.datasets.prepare import prepare
+from scnormbench.experiment.design import Design
+from scnormbench.experiment.source import Source
 from scnormbench.pipeline import launch, resources
 from scnormbench.pipeline.out_folder import OutFolder
 from scnormbench.reading.large import BYTES_PER_ENTRY
@@ -50,8 +52,9 @@ def test_cells_read_from_disk_are_those_of_the_loaded_file(large, entry):
 def test_more_cells_than_fit_in_memory_are_refused_but_a_sample_is_not(large, monkeypatch):
     half = SimpleNamespace(total=BYTES_PER_ENTRY * toy_counts().X.nnz // 2)
     monkeypatch.setattr("psutil.virtual_memory", lambda: half)
+    dataset = as_dataset({"path": large})
     with pytest.raises(snb.InputError, match=r"120 cells would need .* --max-cells"):
-        prepared(large, {})
+        Source.read(large, dataset, Design(), 1)
     assert prepared(large, {"max_cells": 40}).n_obs == 40
     plan = make_plan(load_config({"path": large, "max_cells": 100}))
     with pytest.raises(snb.InputError, match="100 cells would need"):

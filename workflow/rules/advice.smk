@@ -16,7 +16,7 @@ rule diagnose:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=resources.memory_mb,
+        mem_mb=resources.sampling_memory_mb,
         runtime=resources.minutes,
     params:
         python=python,

@@ -77,7 +77,7 @@ rule controls:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=resources.memory_mb,
+        mem_mb=design_memory_mb,
         runtime=resources.minutes,
     params:
         python=python,

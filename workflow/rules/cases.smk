@@ -15,7 +15,7 @@ rule shared_cases:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=resources.memory_mb,
+        mem_mb=design_memory_mb,
         runtime=resources.minutes,
     params:
         python=python,
@@ -48,7 +48,7 @@ rule cases:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=resources.memory_mb,
+        mem_mb=design_memory_mb,
         runtime=resources.minutes,
     params:
         python=python,

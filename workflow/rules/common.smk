@@ -285,6 +285,12 @@ def method_python(wildcards):
     return python(wildcards) if method_environment(wildcards) == ENVIRONMENT else OWN_PYTHON
 
 
+def design_memory_mb(wildcards, input, attempt):
+    is_sampled = dataset_of(wildcards).design.max_cells
+    memory_mb = resources.sampling_memory_mb if is_sampled else resources.memory_mb
+    return memory_mb(wildcards, input, attempt)
+
+
 def reading_memory_mb(wildcards, input, attempt):
     dataset = definition_of(wildcards)
     return resources.reading_memory_mb(dataset, user_files(wildcards), input, attempt)

@@ -16,7 +16,9 @@ from scnormbench.config.loading import load_config
 from scnormbench.config.plan import ADVICE_SUITE, make_plan, slug
 from scnormbench.datasets.prepare import prepare
 from scnormbench.matrix.cell_values import label_text
-from scnormbench.matrix.counts import held_matrix
+from scnormbench.matrix.counts import held_matrix, stays_on_disk
+from scnormbench.matrix.on_disk import FileRows
+from scnormbench.matrix.validation import check_counts_in_blocks
 from scnormbench.methods.result import Normalized
 from scnormbench.methods.runner import run_method
 from scnormbench.reading.annotated import find_counts
@@ -83,9 +85,12 @@ def advise(
 
 def _own_copy(counts: AnnData) -> AnnData:
     """As a reader gives them: CSR without stored zeros, under names that differ."""
-    matrix = sparse.csr_matrix(held_matrix(counts), copy=True)
-    matrix.sum_duplicates()
-    matrix.eliminate_zeros()
+    if stays_on_disk(counts):
+        check_counts_in_blocks(FileRows.of((matrix := counts.X).group), counts.shape, "the matrix")
+    else:
+        matrix = sparse.csr_matrix(held_matrix(counts), copy=True)
+        matrix.sum_duplicates()
+        matrix.eliminate_zeros()
     with warnings.catch_warnings(action="ignore"):
         data = AnnData(matrix, counts.obs.copy(), counts.var[[]].copy())
         data.obs_names_make_unique()

@@ -15,9 +15,11 @@ from scnormbench.advice.delivery import Comparer, Delivery
 from scnormbench.advice.gate import Candidate, Shortlist, candidates
 from scnormbench.advice.recommendation import Queue, Recommendation, Verdict, gated
 from scnormbench.advice.running import Normalize, Workers
+from scnormbench.association.group_sums import n_stored
 from scnormbench.association.registry import find_test
 from scnormbench.designs.contrasts import Part, Study
 from scnormbench.errors import InputError, MethodFailed, NotApplicable
+from scnormbench.matrix.parts import rows_of
 from scnormbench.metrics.calibration import LEVEL
 from scnormbench.progress import progress
 from scnormbench.suites.own_de import SUITE
@@ -84,7 +86,7 @@ class Adviser:
             return DeAdvice(shortlist, dict(zip(shown, answers, strict=True)))
 
     def affordable_cores(self, n_cells: int) -> int:
-        counts = self.data.X.nnz * n_cells / self.data.n_obs
+        counts = n_stored(rows_of(self.data)) * n_cells / self.data.n_obs
         return max(1, min(self.cores, int(WORKERS_COUNTS // counts)))
 
     @property

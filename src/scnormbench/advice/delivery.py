@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -15,6 +16,7 @@ from scnormbench.association.api import de
 from scnormbench.association.registry import find_test
 from scnormbench.designs.contrasts import Part, batches_in, slopes_in
 from scnormbench.errors import MethodFailed, NotApplicable
+from scnormbench.matrix.parts import part_of
 from scnormbench.metrics.calibration import LEVEL
 
 COLUMNS = ["contrast", "gene", "logfc", "p", "q", "method", "test"]
@@ -50,10 +52,14 @@ class Comparer:
     part: Part
     normalize: Normalize
 
+    @cached_property
+    def _counts(self) -> AnnData:
+        return part_of(self.data, self.part.cells, self.part.genes)
+
     def genes(self, method: str, test: str, cases: Sequence[str] = ()) -> Delivery:
         """The genes that the test takes, strongest first. Raises if it refuses every case."""
         part = self.part
-        result = self.normalize(method, self.data[part.cells, part.genes].copy())
+        result = self.normalize(method, self._counts)
         kept = part.labels.index.get_indexer(result.counts.obs.index)
         labels, is_trend = part.labels.iloc[kept], part.trend is not None
         batch, slopes = (labels[roles(labels)] for roles in (batches_in, slopes_in))

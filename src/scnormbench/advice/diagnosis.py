@@ -16,7 +16,7 @@ from scnormbench.datasets.selection import joint_labels
 from scnormbench.designs.contrasts import Part, Study, batches_in
 from scnormbench.designs.imbalance import Imbalance
 from scnormbench.errors import NotApplicable, some_of
-from scnormbench.matrix.counts import Counts, row_sums
+from scnormbench.matrix.counts import Counts
 from scnormbench.methods.transforms.overdispersion import overdispersion
 from scnormbench.models import Model
 
@@ -42,10 +42,11 @@ class Diagnosis:
 
 
 def diagnose(data: AnnData, study: Study) -> Diagnosis:
-    counts = Counts.from_anndata(data[study.cells])
+    whole = Counts.from_anndata(data)
+    counts = whole.subset(np.flatnonzero(study.cells))
     labels, groups = study.labels, shown_groups(study)
     members = dict(sorted(groups.groupby(groups).indices.items()))
-    depth = np.sort(row_sums(data.X))[::-1]
+    depth = np.sort(whole.depth)[::-1]
     ranks = np.unique(np.geomspace(1, len(depth), 200).round().astype(int))
     tables = {
         "groups": pd.DataFrame(
@@ -78,7 +79,7 @@ def diagnose(data: AnnData, study: Study) -> Diagnosis:
             if len(study.parts) == 1
             else counts.subset(np.flatnonzero(part.cells[study.cells]))
         )
-        matrix = own.matrix[:, part.genes]
+        matrix = own.source.take(genes=part.genes)
         for case in part.cases:
             compared.append(
                 row := _compare(part, case, Imbalance.measure(matrix, part.in_case(case)))

@@ -46,7 +46,7 @@ class Workers(Generic[Task, Done]):
 
     def __exit__(self, *_: object) -> None:
         for fork in self._forks:
-            fork.stop()
+            fork.close()
 
     def map(self, tasks: Sequence[Task], first: int = 0) -> Iterator[Done]:
         """In order. The forks take turns from number `first`, so each can keep what it has made."""

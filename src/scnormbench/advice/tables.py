@@ -10,11 +10,10 @@ from scnormbench.advice.de import DeAdvice
 from scnormbench.advice.delivery import COLUMNS, Delivery, calls
 from scnormbench.advice.gate import Candidate
 from scnormbench.advice.recommendation import Verdict
-from scnormbench.arrays import Bools
 from scnormbench.association.group_sums import Groups, sums_by_label
 from scnormbench.designs.contrasts import ALL_CELLS, MIN_GENE_CELLS, MOST_GROUPS, Part, Study
 from scnormbench.designs.references import in_order
-from scnormbench.matrix.values import Stored
+from scnormbench.matrix.parts import rows_of
 
 RECOMMENDATION = ["dataset", "goal", "rank", "method", "test", "score", "reason"]
 CANDIDATES = ["goal", "method", "test", "stage", "cells", "fpr", "false_discoveries", "fdp_few"]
@@ -108,7 +107,7 @@ def untested(data: AnnData, study: Study, advice: DeAdvice) -> pd.DataFrame:
     for part, delivery in deliveries(study, advice):
         if not (cases := [case for case in part.cases if case not in delivery.refused]):
             continue
-        counts = _rows(data, part.cells)
+        counts = rows_of(data).take(part.cells)
         groups = Groups(np.column_stack([part.in_case(case) for case in cases]))
         *detecting, in_all = groups.detecting(counts)
         means = groups.sums(counts)[-1] / groups.sizes[-1]
@@ -135,7 +134,7 @@ def expression(
     order = {group: n for n, group in enumerate(in_order(keys["group"].unique().tolist()))}
     by_pool = keys.assign(order=keys["group"].map(order)).groupby(["subset", "order", "sample"])
     pools = by_pool["group"].agg(group="first", cells="size").reset_index()
-    sums = sums_by_label(_rows(data, study.cells), by_pool.ngroup().to_numpy())
+    sums = sums_by_label(rows_of(data).take(study.cells), by_pool.ngroup().to_numpy())
     names = pools["sample"] + " (" + pools["group"] + ")"
     pools = pools.assign(
         pool=names.where(pools["sample"] != "", pools["group"]), counts=sums.sum(axis=1)
@@ -158,10 +157,6 @@ def shown_groups(study: Study) -> pd.Series:
         tenths = labels["trend"].groupby(pd.qcut(labels["trend"], 10, False, duplicates="drop"))
         return tenths.transform("mean").map("{:.4g}".format)
     return labels["group"] if "group" in labels else pd.Series("all cells", labels.index)
-
-
-def _rows(data: AnnData, cells: Bools) -> Stored:
-    return Stored(data.X if cells.all() else data.X[cells])
 
 
 def _joined(tables: Sequence[pd.DataFrame], columns: list[str]) -> pd.DataFrame:

@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import anndata
+from anndata import AnnData
 
 from scnormbench.advice import recipes
 from scnormbench.advice.confirmation import STEP, Trials
@@ -22,14 +22,17 @@ from scnormbench.experiment.case import Case
 from scnormbench.experiment.source import Source
 from scnormbench.progress import progress
 from scnormbench.ranking.standings import standings
+from scnormbench.reading.backed import open_counts
 from scnormbench.report.results import Results
 from scnormbench.tables import read_table
 
 COEXPRESSION_SUITE, CLUSTERING_SUITE = "null_coexpression", "knn"
+# The null of co-expression is dense, and is held in memory.
+MOST_SIMULATED_CELLS = 100_000
 
 
 def planned_adviser(
-    plan: Plan, data: anndata.AnnData, normalize: Normalize, cores: int, shows: Progress = progress
+    plan: Plan, data: AnnData, normalize: Normalize, cores: int, shows: Progress = progress
 ) -> Adviser:
     """For the plan's only data set, whose counts after QC are `data`."""
     (dataset,) = plan.datasets.values()
@@ -60,8 +63,7 @@ class RunAdvice:
 
     @cached_property
     def adviser(self) -> Adviser:
-        data = anndata.read_h5ad(self.counts)
-        return planned_adviser(self.plan, data, self.normalize, self.cores)
+        return planned_adviser(self.plan, open_counts(self.counts), self.normalize, self.cores)
 
     def advice(self, findings: Findings) -> Advice:
         adviser, others, shortlists = self.adviser, [], {}
@@ -107,7 +109,10 @@ class RunAdvice:
         return Shortlist(pairs, self.results.why_unscored(suite, [self.dataset.name]))
 
     def _coexpression(self, shortlist: Shortlist) -> Verdict:
-        design, n_cells = self.dataset.design, len(self.adviser.study.labels)
+        design, n_cells = (
+            self.dataset.design,
+            min(len(self.adviser.study.labels), MOST_SIMULATED_CELLS),
+        )
         if not shortlist.pairs:
             return Verdict.unscored("coexpression", shortlist.why_empty)
         if design.null_cells >= n_cells:

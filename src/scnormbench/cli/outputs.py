@@ -96,7 +96,8 @@ class OutputFile:
 
     def write(self, data: "AnnData", complete: Callable[[Path], None] | None = None) -> None:
         """`complete` adds to the file what is too large to be held."""
-        from scnormbench.methods.storage import write_anndata, writing_hdf5
+        from scnormbench.matrix.hdf5 import writing_hdf5
+        from scnormbench.methods.storage import write_anndata
 
         data.uns["scnormbench"] = data.uns.get("scnormbench", {}) | stamp()
         with _staging(self._path.parent) as staged:

@@ -11,10 +11,9 @@ from scnormbench.datasets.selection import has_label, in_study, in_subset
 from scnormbench.datasets.silenced import silenced_genes
 from scnormbench.errors import InputError
 from scnormbench.matrix.cell_values import cell_column
-from scnormbench.matrix.counts import DEPTH_COLUMN, row_sums
+from scnormbench.matrix.counts import DEPTH_COLUMN
 from scnormbench.matrix.on_disk import FileRows
-from scnormbench.matrix.values import Stored
-from scnormbench.reading.backed import load_cells
+from scnormbench.matrix.parts import cell_totals, gene_totals, is_on_disk, part_of, rows_of
 from scnormbench.seeds import at_most
 
 # The key of `uns` that says why a data set has no counts.
@@ -33,15 +32,12 @@ def prepare(data: AnnData, dataset: Dataset, rng: np.random.Generator) -> AnnDat
     for column, rule in dataset.silenced.items():
         data.var[column] = silenced_genes(data, dataset, rule)
     chosen = _reduced(data, dataset, rng)
-    cells, genes = passing(chosen.X, QC_PRESETS["none"])
+    rows = rows_of(chosen)
+    cells, genes = passing(rows, QC_PRESETS["none"])
     empty_genes = chosen.n_vars - len(genes)
     # Normalisr draws its synthetic null from the totals before QC.
-    depths, gene_totals = np.zeros(chosen.n_obs), np.zeros(chosen.n_vars)
-    for span, block in Stored(chosen.X).row_blocks():
-        depths[span] = row_sums(block)
-        gene_totals += row_sums(block.T)
-    before_qc = {"depths": depths[cells], "gene_totals": gene_totals[genes]}
-    passed = passing(chosen.X, dataset.thresholds, (cells, genes))
+    before_qc = {"depths": cell_totals(rows)[cells], "gene_totals": gene_totals(rows)[genes]}
+    passed = passing(rows, dataset.thresholds, (cells, genes))
     # A download was assembled for this alone, and may be too large to be held twice.
     data = keep(chosen, *passed, in_place=dataset.download is not None)
     if (dataset.is_scored and data.n_obs < MIN_CELLS) or data.n_vars < MIN_GENES:
@@ -58,7 +54,7 @@ def prepare(data: AnnData, dataset: Dataset, rng: np.random.Generator) -> AnnDat
             has_label(data.obs, dataset.group, [label])
     if dataset.depth:
         depth = pd.to_numeric(data.obs[dataset.depth], errors="coerce").to_numpy(np.float64)
-        if not (depth >= row_sums(data.X) * (1 - 1e-6)).all():
+        if not (depth >= cell_totals(rows_of(data)) * (1 - 1e-6)).all():
             raise InputError(f"column {dataset.depth!r} must hold each cell's total count")
         data.obs[DEPTH_COLUMN] = depth
     return data
@@ -71,21 +67,19 @@ def _reduced(data: AnnData, dataset: Dataset, rng: np.random.Generator) -> AnnDa
     if is_sampled:
         cells = _sample(data, cells, dataset, rng)
     note = f"the run uses only {len(cells):,} of the {data.n_obs:,} cells, as max_cells asks"
-    if data.isbacked:
-        data = load_cells(data, cells)
-    elif len(cells) < data.n_obs:
-        data = data[cells].copy()
+    if is_on_disk(data) or len(cells) < data.n_obs:
+        data = part_of(data, cells)
     data.uns.pop(SAMPLE_NOTE, None)
     data.uns |= {SAMPLE_NOTE: note} if is_sampled else {}
     if dataset.max_genes:
-        detected = np.flatnonzero(row_sums(data.X.T))
-        data = data[:, at_most(dataset.max_genes, detected, rng)].copy()
+        detected = np.flatnonzero(gene_totals(rows_of(data)))
+        data = part_of(data, genes=at_most(dataset.max_genes, detected, rng))
     return data
 
 
 def _sample(data: AnnData, cells: Ints, dataset: Dataset, rng: np.random.Generator) -> Ints:
     """Cells that would be dropped anyway must not use up the sample."""
-    pointers = FileRows.of(data.X.group).pointers if data.isbacked else data.X.indptr
+    pointers = FileRows.of(data.X.group).pointers if is_on_disk(data) else data.X.indptr
     useful = np.diff(pointers) > 0
     if dataset.samples_study:
         useful &= in_study(data.obs, dataset)

@@ -7,12 +7,13 @@ from scipy import sparse
 from scnormbench.arrays import Floats, Ints
 from scnormbench.datasets.definition import QC_PRESETS, Thresholds
 from scnormbench.errors import InputError
-from scnormbench.matrix.streamed import with_values
+from scnormbench.matrix.parts import Rows, is_on_disk, part_of, rows_of
+from scnormbench.matrix.streamed import csr_blocks
 from scnormbench.matrix.values import Stored, spans
 
 
 def apply_qc(data: AnnData, least: Thresholds = QC_PRESETS["none"]) -> AnnData:
-    return keep(data, *passing(data.X, least))
+    return keep(data, *passing(rows_of(data), least))
 
 
 def keep(data: AnnData, cells: Ints, genes: Ints, *, in_place: bool = False) -> AnnData:
@@ -22,6 +23,8 @@ def keep(data: AnnData, cells: Ints, genes: Ints, *, in_place: bool = False) -> 
     """
     if (len(cells), len(genes)) == data.shape:
         return data
+    if is_on_disk(data):
+        return part_of(data, cells, genes)
     # AnnData would copy the counts up to three times, so it gets everything else.
     matrix, data.X = data.X, sparse.csr_matrix(data.shape, dtype=data.X.dtype)
     try:
@@ -47,7 +50,7 @@ def _moved_up(matrix: sparse.csr_matrix, cells: Ints, genes: Ints) -> sparse.csr
 
 
 def passing(
-    matrix: sparse.csr_matrix, least: Thresholds, among: tuple[Ints, Ints] | None = None
+    matrix: Rows, least: Thresholds, among: tuple[Ints, Ints] | None = None
 ) -> tuple[Ints, Ints]:
     """The cells and genes left when both filters are applied together until nothing changes."""
     cells, genes = among or (np.arange(matrix.shape[0]), np.arange(matrix.shape[1]))
@@ -68,14 +71,14 @@ def passing(
     )
 
 
-def _margins(matrix: sparse.csr_matrix, cells: Ints, genes: Ints) -> tuple[Floats, Floats, Floats]:
+def _margins(matrix: Rows, cells: Ints, genes: Ints) -> tuple[Floats, Floats, Floats]:
     """Within these cells and genes: each cell's total and genes, and each gene's cells."""
     has_cell, has_gene = np.zeros(matrix.shape[0]), np.zeros(matrix.shape[1])
     has_cell[cells], has_gene[genes] = 1, 1
     totals, cell_genes = np.zeros((2, matrix.shape[0]))
     gene_cells = np.zeros(matrix.shape[1])
-    for span, block in Stored(matrix).row_blocks():
-        detected = with_values(block, (block.data > 0).astype(np.float64))
-        totals[span], cell_genes[span] = block @ has_gene, detected @ has_gene
-        gene_cells += detected.T @ has_cell[span]
+    for span, block in csr_blocks(matrix):
+        detected = block.with_data((block.data > 0).astype(block.data.dtype))
+        totals[span], cell_genes[span] = block.times(has_gene), detected.times(has_gene)
+        gene_cells += detected.transposed_times(has_cell[span])
     return totals[cells], cell_genes[cells], gene_cells[genes]

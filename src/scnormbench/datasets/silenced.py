@@ -7,8 +7,7 @@ from scnormbench.arrays import Bools, Floats
 from scnormbench.datasets.definition import Dataset, Label, Silenced
 from scnormbench.datasets.selection import has_label
 from scnormbench.errors import InputError
-from scnormbench.matrix.counts import row_sums
-from scnormbench.reading.backed import load_cells
+from scnormbench.matrix.parts import cell_totals, rows_of
 
 
 def silenced_genes(data: AnnData, dataset: Dataset, rule: Silenced) -> Bools:
@@ -17,8 +16,8 @@ def silenced_genes(data: AnnData, dataset: Dataset, rule: Silenced) -> Bools:
 
     def mean_shares(groups: list[Label]) -> Floats:
         cells = np.flatnonzero(has_label(data.obs, column, groups))
-        counts = load_cells(data, cells).X if data.isbacked else data.X[cells]
-        return counts.T @ (1 / row_sums(counts).clip(1)) / len(cells)
+        counts = rows_of(data).take(cells)
+        return counts.transposed_times(1 / cell_totals(counts).clip(1)) / len(cells)
 
     high, low = mean_shares(rule.high_in), mean_shares(rule.gone_in)
     gone = np.flatnonzero(high > rule.fold * low)

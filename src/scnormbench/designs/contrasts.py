@@ -15,6 +15,7 @@ from scnormbench.designs.references import control_among, in_order
 from scnormbench.errors import InputError, some_of
 from scnormbench.matrix.cell_values import NO_LABEL, SLOPE, cell_column, design_matrix
 from scnormbench.matrix.covariates import Absorbed
+from scnormbench.matrix.parts import detecting_cells, rows_of
 
 MIN_GROUP_CELLS = 10
 MOST_GROUPS, MOST_SUBSETS = 50, 200
@@ -133,7 +134,7 @@ def read_study(data: AnnData, dataset: Dataset) -> Study:
         labels["trend"] = pd.to_numeric(labels["group"].where(cells)).astype(np.float64)
     parts = []
     for subset, members in _subsets(labels, cells, dataset).items():
-        genes = (data.X if members.all() else data.X[members]).getnnz(axis=0) >= MIN_GENE_CELLS
+        genes = detecting_cells(rows_of(data).take(members)) >= MIN_GENE_CELLS
         for cases, reference in contrasts:
             own = cells & members
             if reference:

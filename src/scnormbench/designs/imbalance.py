@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
 from scnormbench.arrays import Bools, Floats
 from scnormbench.association.saturation import saturation
+from scnormbench.matrix.values import Values
 
 # A gene's ratio between the groups is only trusted if each would hold this many of its counts.
 FEWEST_EXPECTED = 20
@@ -29,9 +29,9 @@ class Imbalance:
     saturation: Floats
 
     @classmethod
-    def measure(cls, matrix: sparse.csr_matrix, in_case: Bools) -> "Imbalance":
+    def measure(cls, counts: Values, in_case: Bools) -> "Imbalance":
         sizes = np.array([in_case.sum(), (~in_case).sum()])
-        sums = (matrix.T @ np.column_stack([in_case, ~in_case]).astype(np.float64)).T
+        sums = counts.transposed_times(np.column_stack([in_case, ~in_case]).astype(np.float64)).T
         means = (sums + 0.5) / sizes[:, None]
         totals = sums.sum(axis=1)
         trusted = sums.sum(axis=0) * totals.min() / totals.sum() >= FEWEST_EXPECTED

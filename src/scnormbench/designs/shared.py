@@ -51,7 +51,8 @@ def per_replicate(total: int, source: Source) -> int:
 
 
 def _draw_null(source: Source, replicate: int) -> tuple[AnnData, Ints, Floats]:
-    design, template = source.design, source.data.uns["before_qc"]
+    source.require_counts()
+    design, template = source.design, source.whole.uns["before_qc"]
     matrix, log_shares = synthetic_null(
         source.stream("null", replicate),
         template["depths"],
@@ -66,7 +67,7 @@ def _draw_null(source: Source, replicate: int) -> tuple[AnnData, Ints, Floats]:
     }
     least = own.model_copy(update=of_genes)
     try:
-        cells, genes = passing(matrix, least)
+        cells, genes = passing(Stored(matrix), least)
     except InputError as error:
         raise NotApplicable(f"the synthetic null is too sparse: {error}") from error
     counts = AnnData(

@@ -1,11 +1,16 @@
 """Losing reads at random, as shallower sequencing would."""
 
+from collections.abc import Callable
+
 import numpy as np
 from anndata import AnnData
 from scipy import sparse
 
-from scnormbench.arrays import Floats
+from scnormbench.arrays import ALL, Floats
 from scnormbench.matrix.counts import DEPTH_COLUMN, row_sums
+from scnormbench.matrix.csr import Csr
+from scnormbench.matrix.on_disk import FileRows
+from scnormbench.matrix.parts import cell_totals, rows_of, spilled
 from scnormbench.matrix.validation import is_whole
 from scnormbench.matrix.values import spans
 
@@ -22,13 +27,29 @@ def thin(counts: AnnData, keep: Floats | float, rng: np.random.Generator) -> Ann
 
 def thin_entries(counts: AnnData, keep: Floats, rng: np.random.Generator) -> AnnData:
     """As `thin`, with one probability for each stored entry of the CSR matrix."""
-    matrix = sparse.csr_matrix(counts.X, copy=True)
-    matrix.data = _binomial(matrix.data, np.broadcast_to(keep, matrix.nnz), rng)
-    matrix.eliminate_zeros()
-    thinned = AnnData(matrix, obs=counts.obs.copy(), var=counts.var.copy())
-    if DEPTH_COLUMN in counts.obs:
-        thinned.obs[DEPTH_COLUMN] -= row_sums(counts.X) - row_sums(matrix)
-    return thinned
+    return thin_blocks(counts, lambda *_: keep, rng)
+
+
+def thin_blocks(
+    counts: AnnData, keep: Callable[[slice, Csr], Floats], rng: np.random.Generator
+) -> AnnData:
+    """As `thin_entries`, where `keep` serves some cells at a time. The counts may be on disk."""
+
+    def thinned(cells: slice, block: Csr) -> sparse.csr_matrix:
+        kept = _binomial(block.data, np.broadcast_to(keep(cells, block), len(block.data)), rng)
+        matrix = block.with_data(kept).matrix(own_indices=True)
+        matrix.eliminate_zeros()
+        return matrix
+
+    rows, obs, var = rows_of(counts), counts.obs.copy(), counts.var.copy()
+    if isinstance(rows, FileRows):
+        blocks = (Csr.of(thinned(*block)) for block in rows.csr_blocks())
+        left = spilled(AnnData(obs=obs, var=var), blocks, rows.narrowest_type)
+    else:
+        left = AnnData(thinned(ALL, rows.csr), obs, var)
+    if DEPTH_COLUMN in obs:
+        left.obs[DEPTH_COLUMN] -= cell_totals(rows) - cell_totals(rows_of(left))
+    return left
 
 
 def _binomial(amounts: Floats, keep: Floats, rng: np.random.Generator) -> Floats:

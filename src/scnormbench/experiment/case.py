@@ -5,12 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from anndata import AnnData
-from scipy import sparse
 
 from scnormbench.arrays import Floats, Ints
 from scnormbench.errors import NotApplicable
-from scnormbench.matrix.counts import row_sums
-from scnormbench.matrix.values import spans
+from scnormbench.matrix.parts import cell_totals, detecting_cells, part_of, rows_of
 
 BINS = 10
 
@@ -45,20 +43,16 @@ class Case:
         return {f"{kind}.{key}" for kind in kinds for key in getattr(self.truth, kind) if key}
 
     def without_empty_cells(self) -> "Case":
-        occupied = row_sums(self.counts.X) > 0
+        occupied = cell_totals(rows_of(self.counts)) > 0
         if not occupied.any():
             raise NotApplicable(f"the case {self.name} has no counts")
         if occupied.all():
             return self
-        return Case(self.name, self.counts[occupied].copy(), self.truth[occupied].copy())
+        return Case(self.name, part_of(self.counts, occupied), self.truth[occupied].copy())
 
 
 def detection_rates(counts: AnnData) -> Floats:
-    """In blocks, as SciPy would copy a large matrix twice over."""
-    matrix, cells = sparse.csr_matrix(counts.X), np.zeros(counts.n_vars)
-    for span in spans(matrix.nnz, 1):
-        cells += np.bincount(matrix.indices[span][matrix.data[span] > 0], minlength=len(cells))
-    return cells / counts.n_obs
+    return detecting_cells(rows_of(counts)) / counts.n_obs
 
 
 def expression_bins(detection: Floats) -> Ints:

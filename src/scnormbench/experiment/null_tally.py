@@ -7,7 +7,7 @@ from math import inf
 import numpy as np
 import pandas as pd
 
-from scnormbench.arrays import ALL, Bools, Floats, Selection
+from scnormbench.arrays import ALL, Floats, Selection
 from scnormbench.experiment.metric import Metric
 from scnormbench.experiment.tally import POOLED, Estimate, Tally
 from scnormbench.metrics.calibration import (
@@ -58,7 +58,7 @@ class NullTally(Tally):
         # For the few results of which a figure draws each stratum's p-values.
         self.tabulates_strata = False
 
-    def add_null(self, p: Floats, strata: Mapping[str, Bools | Selection]) -> None:
+    def add_null(self, p: Floats, strata: Mapping[str, Selection]) -> None:
         """The p-values of one replicate, or a row for each, and the members of each stratum.
 
         NaN is not tested.

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -19,6 +20,9 @@ from scnormbench.errors import NotApplicable
 from scnormbench.experiment.case import Case
 from scnormbench.experiment.design import Design
 from scnormbench.matrix.cell_values import NO_LABEL
+from scnormbench.matrix.parts import is_on_disk, part_of
+from scnormbench.reading.backed import open_counts
+from scnormbench.reading.large import size_if_large
 from scnormbench.seeds import at_most, random_stream
 
 Shared = TypeVar("Shared")
@@ -26,7 +30,10 @@ Shared = TypeVar("Shared")
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """Counts after QC, which no design may change, with the data set's definition."""
+    """Counts after QC, which no design may change, with the data set's definition.
+
+    `whole` may be on disk, where the design takes a sample. `data` never is.
+    """
 
     whole: AnnData
     dataset: Dataset
@@ -38,15 +45,22 @@ class Source:
     others: Mapping[str, Callable[[], "Source"]] = field(default_factory=dict)
     _shared: dict[str, Any] = field(default_factory=dict)
 
+    @classmethod
+    def read(cls, counts: Path, dataset: Dataset, design: Design, seed: int) -> "Source":
+        if dataset.path and (size := size_if_large(counts)):
+            size.sampled(design.max_cells).require_memory()
+        whole = open_counts(counts, may_stay=design.max_cells is not None)
+        return cls(whole, dataset, design, seed)
+
     @cached_property
     def data(self) -> AnnData:
         """The cells to benchmark on: all, or a random `max_cells` of them."""
         self.require_counts()
         most = self.design.max_cells
         if most is None or self.whole.n_obs <= most:
-            return self.whole
+            return part_of(self.whole, in_memory=True) if is_on_disk(self.whole) else self.whole
         chosen = at_most(most, self.whole.n_obs, self.stream("max_cells"), shuffles=False)
-        return apply_qc(self.whole[chosen].copy())
+        return apply_qc(part_of(self.whole, chosen, in_memory=True))
 
     def require_counts(self) -> None:
         if UNAVAILABLE in self.whole.uns:

@@ -6,14 +6,14 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 from anndata import AnnData
-from anndata.abc import CSRDataset
 from scipy import sparse
 
-from scnormbench.arrays import ALL, Floats, Selection
+from scnormbench.arrays import ALL, Floats, Ints, Selection
 from scnormbench.errors import InputError
+from scnormbench.matrix import large, parts
 from scnormbench.matrix.csr import Csr
 from scnormbench.matrix.on_disk import FileRows
-from scnormbench.matrix.streamed import Mapped, Scaled, at_entries, csr_blocks, settled, with_values
+from scnormbench.matrix.streamed import Mapped, Scaled, at_entries, settled, with_values
 from scnormbench.matrix.validation import check_counts_in_blocks
 from scnormbench.matrix.values import Packed, Stored
 
@@ -42,7 +42,9 @@ class Counts:
         source: Stored | FileRows
         if stays_on_disk(data):
             source = FileRows.of(data.X.group)
-            totals, detected, _ = check_counts_in_blocks(source, data.shape, str(data.filename))
+            totals, detected, _ = check_counts_in_blocks(
+                source, data.shape, str(data.filename or "X")
+            )
         else:
             source, totals = _own_copy(sparse.csr_matrix(held_matrix(data)))
             detected = np.diff(source.csr.bounds)
@@ -63,7 +65,7 @@ class Counts:
 
     @cached_property
     def gene_totals(self) -> Floats:
-        return self.source.transposed_times(np.ones(self.shape[0]))
+        return parts.gene_totals(self.source)
 
     @cached_property
     def gene_means(self) -> Floats:
@@ -77,13 +79,30 @@ class Counts:
 
     @cached_property
     def detecting_cells(self) -> Floats:
-        """For each gene, the number of cells with a count."""
-        sizes = (block.column_sizes() for _, block in csr_blocks(self.source))
-        return sum(sizes, np.zeros(self.shape[1]))
+        return parts.detecting_cells(self.source)
 
     @cached_property
     def detection_rates(self) -> Floats:
         return self.detecting_cells / self.shape[0]
+
+    def gene_batches(self, genes: Ints) -> list[Ints]:
+        """Positions within `genes`, in runs that `by_gene` can hold."""
+        places = np.arange(len(genes))
+        if not self._is_large:
+            return [places]
+        batches = np.cumsum(self.detecting_cells[genes]) // large.SPILLED_ENTRIES
+        return np.split(places, np.flatnonzero(np.diff(batches)) + 1)
+
+    def by_gene(self, genes: Ints) -> tuple[sparse.csc_matrix, Ints]:
+        """A matrix with at least these genes, and their columns in it."""
+        if not self._is_large:
+            return self.values.by_gene, genes
+        ascending, columns = np.unique(genes, return_inverse=True)
+        return self.source.take(ALL, ascending).loaded().by_gene, columns
+
+    @property
+    def _is_large(self) -> bool:
+        return isinstance(self.source, FileRows) and self.source.is_large
 
     def subset(self, cells: Selection = ALL, genes: Selection = ALL) -> "Counts":
         source = self.source.take(cells, genes)
@@ -116,8 +135,8 @@ class Counts:
 def _own_copy(given: sparse.csr_matrix) -> tuple[Stored, Floats]:
     """Also the cells' totals."""
     if not (packed := Csr.of(given).packed()):
-        parts = given.data.astype(np.float64), given.indices.copy(), given.indptr.copy()
-        matrix = sparse.csr_matrix(parts, given.shape)
+        arrays = given.data.astype(np.float64), given.indices.copy(), given.indptr.copy()
+        matrix = sparse.csr_matrix(arrays, given.shape)
         matrix.sum_duplicates()
         matrix.eliminate_zeros()
         if not (packed := Csr.of(matrix).packed()):
@@ -126,14 +145,12 @@ def _own_copy(given: sparse.csr_matrix) -> tuple[Stored, Floats]:
 
 
 def stays_on_disk(data: AnnData) -> bool:
-    if not data.isbacked or data.is_view or not isinstance(data.X, CSRDataset):
-        return False
-    return len(data.X.group["data"]) > HELD_ENTRIES
+    return parts.is_on_disk(data) and len(data.X.group["data"]) > HELD_ENTRIES
 
 
 def held_matrix(data: AnnData) -> Floats | sparse.csr_matrix:
     """`X` in memory, without the rest of a backed file."""
-    matrix = data.X[:] if data.isbacked and not data.is_view else data.X
+    matrix = data.X[:] if (data.isbacked and not data.is_view) or parts.is_on_disk(data) else data.X
     if matrix.dtype == object or matrix.dtype == np.float16 or not matrix.dtype.isnative:
         try:
             return matrix.astype(np.float64)

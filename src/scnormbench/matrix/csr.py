@@ -66,7 +66,7 @@ class Csr(NamedTuple):
 
     def packed(self) -> "tuple[Csr, Floats] | None":
         """A copy in 16 bits and the rows' sums, if it holds sorted whole numbers that fit."""
-        if self.width > _PACKED_END or self.data.dtype.kind not in "iuf":
+        if self.width > _PACKED_END or not (_is_plain(self.data) and _is_plain(self.indices)):
             return None
         data, indices = np.empty((2, len(self.data)), PACKED)
         sums = np.empty(self.height)
@@ -119,10 +119,11 @@ class Csr(NamedTuple):
         _add_squares(self.data, self.indices, squares)
         return squares
 
-    def column_sizes(self) -> Floats:
+    def column_sizes(self, *, without_zeros: bool = False) -> Floats:
         """The number of stored values in each column."""
         sizes = np.zeros(self.width)
-        _count(self.indices, sizes)
+        has_zeros = without_zeros and not self.data.all()
+        _count(self.indices[self.data != 0] if has_zeros else self.indices, sizes)
         return sizes
 
     def products(self, by_row: Floats, by_column: Floats) -> Floats:
@@ -163,8 +164,12 @@ class Csr(NamedTuple):
 
 def are_small_counts(data: Floats) -> bool:
     """Whether all are whole numbers from 1 that fit in 16 bits."""
-    is_plain = data.dtype.isnative and data.dtype.char in "hilqHILQfd"
-    return is_plain and _are_small_counts(data)
+    return _is_plain(data) and _are_small_counts(data)
+
+
+def _is_plain(numbers: np.ndarray) -> bool:
+    """Whether numba can read them."""
+    return numbers.dtype.isnative and numbers.dtype.char in "bhilqBHILQfd"
 
 
 def _panel(length: int, columns: Floats | None = None) -> Floats:

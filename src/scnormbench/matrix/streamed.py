@@ -22,24 +22,27 @@ class Streamed(Values):
     def row_blocks(self) -> Iterator[tuple[slice, sparse.csr_matrix]]:
         """All cells in order, as float64. The caller must not change a block."""
 
+    def csr_blocks(self) -> Iterator[tuple[slice, Csr]]:
+        return ((span, Csr.of(block)) for span, block in self.row_blocks())
+
     def block(self, cells: Selection = ALL, genes: Selection = ALL) -> Floats:
         return self.take(cells, genes).whole().toarray()  # type: ignore[union-attr]
 
     def times(self, right: Floats) -> Floats:
         product = np.empty((self.shape[0], *right.shape[1:]))
-        for span, block in self.row_blocks():
-            product[span] = Csr.of(block).times(right)
+        for span, block in self.csr_blocks():
+            product[span] = block.times(right)
         return product
 
     def transposed_times(self, left: Floats) -> Floats:
-        products = (Csr.of(block).transposed_times(left[span]) for span, block in self.row_blocks())
+        products = (block.transposed_times(left[span]) for span, block in self.csr_blocks())
         return sum(products, np.zeros((self.shape[1], *left.shape[1:])))
 
     def moments(self, left: Floats) -> tuple[Floats, Floats]:
         products, squares = np.zeros((self.shape[1], left.shape[1])), np.zeros(self.shape[1])
-        for span, block in self.row_blocks():
-            products += Csr.of(block).transposed_times(left[span])
-            squares += Csr.of(block).column_squares()
+        for span, block in self.csr_blocks():
+            products += block.transposed_times(left[span])
+            squares += block.column_squares()
         return products, squares
 
     def loaded(self) -> Stored:
@@ -183,7 +186,7 @@ def csr_blocks(values: Stored | Streamed) -> Iterator[tuple[slice, Csr]]:
     if isinstance(values, Stored):
         csr = values.csr
         return ((span, csr.rows(span)) for span in values.row_spans())
-    return ((span, Csr.of(block)) for span, block in values.row_blocks())
+    return values.csr_blocks()
 
 
 def with_values(matrix: sparse.csr_matrix, values: Floats) -> sparse.csr_matrix:

@@ -77,10 +77,10 @@ def check_counts_in_blocks(matrix: FileRows, shape: tuple[int, int], source: str
     totals, detected = np.empty((2, matrix.shape[0]))
     whole, ones = True, np.ones(matrix.shape[1])
     try:
-        for span, block in matrix.row_blocks():
+        for span, block in matrix.csr_blocks():
             _check_range(block.data, source)
             whole = whole and is_whole(block.data)
-            totals[span], detected[span] = block @ ones, np.diff(block.indptr)
+            totals[span], detected[span] = block.times(ones), np.diff(block.bounds)
     except (ValueError, OSError) as error:
         if isinstance(error, InputError):
             raise

@@ -3,22 +3,19 @@
 import shutil
 from pathlib import Path
 
-import h5py
 import numpy as np
 from anndata import AnnData
-from anndata.io import sparse_dataset, write_elem
-from scipy import sparse
 from tqdm import tqdm
 
 from scnormbench.errors import NotApplicable
+from scnormbench.matrix.csr import Csr
+from scnormbench.matrix.hdf5 import append, begin_sparse, writing_hdf5
 from scnormbench.matrix.on_disk import FileRows
 from scnormbench.matrix.streamed import Streamed
 from scnormbench.matrix.values import Packed, Reindexed, Stored, Values, spans
 from scnormbench.methods.result import Normalized
-from scnormbench.methods.storage import writing_hdf5
 
 WRITTEN_AT_ONCE = 4_000_000
-CHUNK = 2**14
 # scanpy would take these for facts about our X: that it is logged, or has its PCs and neighbours.
 _ABOUT_THE_OLD_X = ("log1p", "pca", "neighbors")
 _RENAMED = {"X_pca": "input_X_pca", "covariates": "input_covariates"}
@@ -45,9 +42,9 @@ def write_matrices(result: Normalized, path: Path) -> None:
         values = Stored(values.whole()) if values.MIXES_CELLS else values
     with writing_hdf5(path, "r+") as file:
         file.pop("X", None)
-        _begin_sparse(file["layers"], "counts", n_genes, np.float32 if is_single else np.float64)
+        begin_sparse(file["layers"], "counts", n_genes, np.float32 if is_single else np.float64)
         if is_sparse:
-            _begin_sparse(file, "X", n_genes, np.float64)
+            begin_sparse(file, "X", n_genes, np.float64)
         else:
             dense = file.create_dataset("X", values.shape, np.float64)
             dense.attrs.update({"encoding-type": "array", "encoding-version": "0.2.0"})
@@ -57,9 +54,9 @@ def write_matrices(result: Normalized, path: Path) -> None:
         block, of_counts = values.take(span).whole(), counts.take(span).whole()
         # Opened for each block, so that Ctrl-C and a full disk are noticed.
         with writing_hdf5(path, "r+") as file:
-            _append(file["layers/counts"], of_counts)
+            append(file["layers/counts"], Csr.of(of_counts))
             if is_sparse:
-                _append(file["X"], block)
+                append(file["X"], Csr.of(block))
             else:
                 file["X"][span] = block
 
@@ -75,13 +72,3 @@ def _check_room(values: Values, folder: Path) -> None:
             f"these values are dense and would take {size / 1e9:.0f} GB, where the disk has "
             f"{free / 1e9:.0f} GB free; choose fewer cells or genes, or a method with sparse values"
         )
-
-
-def _begin_sparse(group: h5py.Group, name: str, n_genes: int, kind: type) -> None:
-    options = {"chunks": (CHUNK,), "indptr_dtype": np.int64}
-    write_elem(group, name, sparse.csr_matrix((0, n_genes), dtype=kind), dataset_kwargs=options)
-
-
-def _append(group: h5py.Group, block: sparse.csr_matrix) -> None:
-    stored = sparse_dataset(group, should_cache_indptr=False)
-    stored.append(block.astype(stored.dtype, copy=False))

@@ -9,6 +9,7 @@ import signal
 import time
 import traceback
 from collections.abc import Mapping
+from contextlib import closing
 from io import BytesIO
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -17,6 +18,7 @@ from anndata import AnnData
 
 from scnormbench.errors import ExpectedError, InputError, MethodFailed, NotApplicable, is_disk_full
 from scnormbench.matrix.counts import DEPTH_COLUMN, as_counts
+from scnormbench.matrix.parts import is_on_disk
 from scnormbench.methods.declaration import Declaration, PlannedMethod
 from scnormbench.methods.loading import check_result, load_method
 from scnormbench.methods.plain import Launcher, in_new_process, in_this_process, seed_scripts
@@ -65,7 +67,7 @@ class Runner:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._supervisor.stop()
+        self._supervisor.close()
 
     def normalize(self, method: PlannedMethod, data: AnnData) -> Normalized:
         """Raises `MethodFailed` or `NotApplicable`."""
@@ -83,7 +85,13 @@ class Runner:
         late = _ended("failed", f"ran past its time limit of {method.time_limit:g} s")
         if method.name in self._too_slow:
             return late, b""
-        tried = self._supervisor.attempt((method, data, target, self._seed), method.time_limit)
+        task = method, data, target, self._seed
+        if isinstance(data, AnnData) and is_on_disk(data):
+            # An open file cannot be sent, but a new child inherits it.
+            with closing(Supervisor(lambda _: _in_child(task))) as heir:
+                tried = heir.attempt(None, method.time_limit)
+        else:
+            tried = self._supervisor.attempt(task, method.time_limit)
         run, result = late, b""
         if isinstance(tried.answer, Exception):
             raise tried.answer

@@ -4,77 +4,45 @@ Those that only pass from one job to the next are pickles, as an .h5ad takes lon
 most methods take to run. A result refers to the counts of its case, and does not copy them.
 """
 
-import io
 import pickle
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
 import anndata
-import h5py
 import pandas as pd
 from anndata import AnnData
 from scipy import sparse
 
 from scnormbench.matrix import counts as held
 from scnormbench.matrix.counts import Counts
+from scnormbench.matrix.hdf5 import append_all, begin_sparse, writing_hdf5
 from scnormbench.matrix.on_disk import FileRows
+from scnormbench.matrix.parts import is_on_disk, labels_of, rows_of
+from scnormbench.matrix.streamed import csr_blocks
 from scnormbench.matrix.values import Stored
 from scnormbench.methods.result import Normalized
-from scnormbench.paths import atomic_output, uninterrupted
+from scnormbench.paths import atomic_output
 
 
 def write_anndata(data: AnnData, path: Path) -> None:
-    with (
-        atomic_output(path) as scratch,
-        writing_hdf5(scratch) as file,
-        anndata.settings.override(allow_write_nullable_strings=True),
-    ):
-        data.strings_to_categoricals()
-        anndata.io.write_elem(file, "/", data)
-        # Readers in R and older releases of anndata know no entry that stands for nothing.
-        if data.raw is None:
-            file.pop("raw", None)
-
-
-@contextmanager
-def writing_hdf5(path: Path, mode: str = "w") -> Iterator[h5py.File]:
-    """HDF5 crashes the process after a write has failed, so it learns of none until it is done."""
-    with uninterrupted(), _QuietFile(path, "w+" if mode == "w" else mode) as raw:
-        try:
-            with h5py.File(raw, mode) as file:
-                yield file
-        finally:
-            if raw.failure:
-                raise raw.failure
-
-
-class _QuietFile(io.FileIO):
-    failure: OSError | None = None
-
-    def write(self, data: Any) -> int:
-        left = whole = memoryview(data).cast("B")
-        try:
-            while left and not self.failure:
-                left = left[super().write(left) :]
-        except OSError as error:
-            self.failure = error.with_traceback(None)
-        return len(whole)
-
-    def readinto(self, buffer: Any) -> int:
-        """HDF5 reads back what it has reserved, and takes what is past the end to be zeros."""
-        room = memoryview(buffer).cast("B")
-        filled = super().readinto(room) or 0
-        room[filled:] = bytes(len(room) - filled)
-        return len(room)
-
-    def truncate(self, size: int | None = None) -> int:
-        try:
-            return super().truncate(size)
-        except OSError as error:
-            self.failure = self.failure or error
-            return 0
+    """Counts that are on disk are copied a block at a time."""
+    rows = rows_of(data) if is_on_disk(data) else None
+    data = labels_of(data) if rows else data
+    with atomic_output(path) as scratch:
+        with (
+            writing_hdf5(scratch) as file,
+            anndata.settings.override(allow_write_nullable_strings=True),
+        ):
+            data.strings_to_categoricals()
+            anndata.io.write_elem(file, "/", data)
+            # Readers in R and older releases of anndata know no entry that stands for nothing.
+            if data.raw is None:
+                file.pop("raw", None)
+            if isinstance(rows, FileRows):
+                file.pop("X", None)
+                begin_sparse(file, "X", data.n_vars, rows.narrowest_type)
+        if rows:
+            append_all(scratch, "X", (block for _, block in csr_blocks(rows)))
 
 
 def save(content: object, path: Path) -> None:

@@ -54,11 +54,11 @@ class Supervisor:
             elif time.monotonic() - started > time_limit:
                 ending = "timed_out"
         if ending != "answered":
-            self.stop()
+            self.close()
         cost = {"cpu_seconds": cpu - cpu_before, "wall_seconds": time.monotonic() - started}
         return Attempt(ending, answer, cost | {"peak_mb": peak})
 
-    def stop(self) -> None:
+    def close(self) -> None:
         if self._child is not None:
             os.close(self._lifeline)
             with suppress(OSError):

@@ -81,9 +81,9 @@ def begin(plan: Plan, out: OutFolder, results: list[str], *, is_local: bool) -> 
         inputs += (file for suite in dataset.suites.values() for file in suite.files)
     for definition in plan.counted.values():
         inputs += user_files(definition)
-        # The reading job would refuse too, but only after a pass over the file at each attempt.
-        if is_local and not definition.subset and (size := read_from_disk(definition)):
-            size.require_memory()
+    for dataset in plan.datasets.values() if is_local else ():
+        if not dataset.definition.subset and (size := read_from_disk(dataset.definition)):
+            size.sampled(dataset.design.max_cells).require_memory()
     out.refuse_inputs(inputs, results)
     out.claim(results)
     out.hold_earlier_results()

@@ -6,6 +6,7 @@ from typing import Any
 
 from scnormbench.datasets.definition import Dataset
 from scnormbench.fetching.records import DownloadRecord
+from scnormbench.matrix.large import SPILLED_ENTRIES
 from scnormbench.reading.large import Size, size_if_large
 
 # A job that is killed runs again with twice the memory and time.
@@ -21,6 +22,8 @@ MB_PER_MILLION_COUNTS = 24
 # Scores are text, and pandas holds each label as an object.
 MB_PER_TABLE_MB = 10
 MB_PER_MINUTE, READ_MB_PER_MINUTE = 10, 500
+# For counts of any size that stay on disk.
+STREAMING_MB = 16_000
 MB_PER_THREAD, MOST_THREADS = 100, 8
 
 
@@ -28,16 +31,22 @@ def memory_mb(wildcards: Any, input: Any, attempt: int) -> int:
     return _grown(BASE_MB + MB_PER_CASE_MB * max(_matrix_sizes(input), default=0), attempt)
 
 
+def sampling_memory_mb(wildcards: Any, input: Any, attempt: int) -> int:
+    """For a job that leaves large counts on disk."""
+    return min(memory_mb(wildcards, input, attempt), _grown(STREAMING_MB, attempt))
+
+
 def confirming_memory_mb(wildcards: Any, input: Any, attempt: int) -> int:
-    """Several replicates of the whole matrix are held at once."""
-    return 3 * memory_mb(wildcards, input, attempt)
+    """Several replicates of the whole matrix are held at once, unless they are on disk."""
+    return min(3 * memory_mb(wildcards, input, attempt), _grown(STREAMING_MB, attempt))
 
 
 def reading_memory_mb(dataset: Dataset, files: list[Path], inputs: Any, attempt: int) -> int:
     # A file from which features must be dropped is loaded whole after all.
     whole = dataset.model_copy(update={"max_cells": None})
     if size := read_from_disk(dataset if attempt == 1 else whole):
-        return _grown(BASE_MB + MB_PER_MILLION_COUNTS * size.entries / 1e6, attempt)
+        held = min(size.entries, SPILLED_ENTRIES) if attempt == 1 else size.entries
+        return _grown(BASE_MB + MB_PER_MILLION_COUNTS * held / 1e6, attempt)
     needs = [MB_PER_RAW_MB * size for size in _sizes(files)]
     for record in filter(Path.is_file, _paths(inputs, "download")):
         for file in DownloadRecord.model_validate_json(record.read_text()).files:

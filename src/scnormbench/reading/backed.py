@@ -6,15 +6,15 @@ from pathlib import Path
 from anndata import AnnData, read_h5ad
 from scipy import sparse
 
-from scnormbench.arrays import Ints
+from scnormbench.matrix import large
 from scnormbench.matrix.on_disk import FileRows
 from scnormbench.matrix.validation import check_counts, check_counts_in_blocks, some_cells
 from scnormbench.reading.features import tidy
 from scnormbench.reading.filenames import Source
 from scnormbench.reading.formats import ESTIMATES_NOTE, announce, with_cell_table
-from scnormbench.reading.large import Size, size_if_large
+from scnormbench.reading.large import size_if_large
 from scnormbench.reading.orientation import is_transposed
-from scnormbench.reading.parsed import Options, Parsed, compact, text_indexed
+from scnormbench.reading.parsed import Options, Parsed, text_indexed
 from scnormbench.reading.streams import reading
 
 
@@ -36,11 +36,7 @@ def open_if_large(path: Path, options: Options, cells: Path | None) -> AnnData |
     return data
 
 
-def load_cells(data: AnnData, cells: Ints) -> AnnData:
-    """Some cells of what `open_if_large` gave, as if the file had been loaded and then cut."""
-    rows = FileRows.of(data.X.group).take(cells)
-    Size(len(cells), rows.on_disk).require_memory()
-    labels = AnnData(obs=data.obs, var=data.var, obsm=dict(data.obsm), uns=data.uns)[cells].copy()
-    labels.X = rows.whole()
-    labels.X.data = compact(labels.X.data)
-    return labels
+def open_counts(path: Path, *, may_stay: bool = True) -> AnnData:
+    """A run's own file of counts. Large ones stay on disk, if they `may_stay`."""
+    stays = may_stay and size_if_large(path, large.SPILLED_ENTRIES)
+    return read_h5ad(path, backed="r" if stays else None)

@@ -30,8 +30,8 @@ class Size(NamedTuple):
             )
 
 
-def size_if_large(path: Path) -> Size | None:
-    """None unless this is an .h5ad whose only matrix is a large CSR `X`."""
+def size_if_large(path: Path, most: int | None = None) -> Size | None:
+    """None unless this is an .h5ad whose only matrix is a CSR `X` of over `most` entries."""
     import h5py
 
     if not path.is_file() or not h5py.is_hdf5(path):
@@ -39,6 +39,6 @@ def size_if_large(path: Path) -> Size | None:
     with h5py.File(path) as file:
         is_csr = "X" in file and file["X"].attrs.get("encoding-type") == "csr_matrix"
         is_alone = "raw/X" not in file and not len(file.get("layers", ()))
-        if is_csr and is_alone and (entries := len(file["X/data"])) > LOADED_ENTRIES:
+        if is_csr and is_alone and (entries := len(file["X/data"])) > (most or LOADED_ENTRIES):
             return Size(int(file["X"].attrs["shape"][0]), entries)
     return None

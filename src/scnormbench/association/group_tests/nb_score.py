@@ -8,7 +8,6 @@ from scnormbench.association.multiplicity import benjamini_hochberg
 from scnormbench.association.tails import p_of_z
 from scnormbench.errors import NotApplicable
 from scnormbench.matrix.covariates import Absorbed
-from scnormbench.matrix.values import spans
 
 FEWEST_EXPECTED = 10
 # Rarer genes can show only as markers of the smaller group. They are a family of their own, with
@@ -24,28 +23,27 @@ def nb_score(comparison: Comparison) -> Effects:
     from scnormbench.association.score.classes import Classes
     from scnormbench.association.score.composition import shared_by_genes
     from scnormbench.association.score.significance import deviates
-    from scnormbench.association.score.statistic import RESIDUAL_BINS, Scores
+    from scnormbench.association.score.statistic import Scores
 
     counts, genes = comparison.result.counts, comparison.genes
     sizes = method_sizes(comparison.result, "nb_score")
     sizes = counts.depth if sizes is None else sizes
-    by_gene, nuisance = counts.values.by_gene, Absorbed.of(comparison.covariates, len(sizes))
+    nuisance = Absorbed.of(comparison.covariates, len(sizes))
     logfc, z = np.full((2, comparison.groups.shape[1], len(genes)), np.nan)
     for row, in_case in enumerate(comparison.groups.T):
         classes = Classes.of(in_case, nuisance, sizes)
         share = min(sizes @ in_case, sizes @ ~in_case) / sizes.sum()
         expected = counts.gene_totals * share
         is_rare = expected < FEWEST_EXPECTED
-        shared = shared_by_genes(by_gene, np.flatnonzero(~is_rare), classes)
-        could_mark = share ** np.diff(by_gene.indptr) <= MARKER_P
+        shared = shared_by_genes(counts, np.flatnonzero(~is_rare), classes)
+        could_mark = share**counts.detecting_cells <= MARKER_P
         testable = np.flatnonzero((~is_rare | could_mark)[genes])
         # Covariates can use up a gene's counts, as when only a batch of one group has any.
         needed = np.where(is_rare, expected / 20, FEWEST_EXPECTED / 4)[genes]
-        for span in spans(len(testable), 8 * RESIDUAL_BINS):
-            chosen = testable[span]
-            scores = Scores.of(by_gene, genes[chosen], shared.classes, full=True)
+        for places, raw in Scores.in_parts(counts, genes[testable], shared.classes):
+            chosen = testable[places]
             shortfall = shared.saturation[genes[chosen]]
-            scores = scores._replace(score=scores.score - shortfall * scores.slope)
+            scores = raw._replace(score=raw.score - shortfall * raw.slope)
             offset_variance = shared.offset_variance + (SATURATION_SPREAD * shortfall) ** 2
             found = deviates(scores, offset_variance, shared.gap)
             z[row, chosen] = np.where(scores.counts_compared >= needed[chosen], found, np.nan)

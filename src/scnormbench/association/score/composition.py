@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
-from scnormbench.arrays import Floats, Ints
+from scnormbench.arrays import Bools, Floats, Ints
 from scnormbench.association.saturation import saturation
 from scnormbench.association.score.classes import Classes
 from scnormbench.association.score.spread import Spread
 from scnormbench.association.score.statistic import Scores
+from scnormbench.matrix.counts import Counts
 
 FEWEST_GENES = 20
 MOST_GENES = 2_000
@@ -33,7 +33,7 @@ class Shared:
     saturation: Floats
 
 
-def shared_by_genes(counts: sparse.csc_matrix, genes: Ints, classes: Classes) -> Shared:
+def shared_by_genes(counts: Counts, genes: Ints, classes: Classes) -> Shared:
     """From `genes`, which must have enough counts.
 
     The median ratio alone is biased where counts are low and skewed, so it is refined until the
@@ -41,16 +41,21 @@ def shared_by_genes(counts: sparse.csc_matrix, genes: Ints, classes: Classes) ->
     """
     if len(genes) < FEWEST_GENES:
         return Shared(classes, 0.0, 0.0, np.zeros(counts.shape[1]))
-    genes = _precise(counts, genes[:: -(-len(genes) // MOST_GENES)], classes)
+    by_gene, columns = counts.by_gene(genes := genes[:: -(-len(genes) // MOST_GENES)])
+    is_precise = _is_precise(Scores.of(by_gene, columns, classes, full=False))
+    genes, columns = genes[is_precise], columns[is_precise]
     sides = np.column_stack([classes.in_case, ~classes.in_case]).astype(np.float64)
-    sums, cells = counts.T @ sides[classes.of_cell] + 0.5, classes.cells @ sides
+    sums, cells = (
+        counts.source.transposed_times(sides[classes.of_cell]) + 0.5,
+        classes.cells @ sides,
+    )
     log_rates = np.log(sums[genes] / (classes.sizes @ sides))
     classes = classes.shifted(float(np.median(log_rates[:, 0] - log_rates[:, 1])))
     case_depth, rest_depth = classes.sizes @ sides / cells
     case_means, rest_means = (sums / cells).T
     shortfall = saturation(case_means, rest_means, case_depth / rest_depth)
     for _ in range(10):
-        scores = Scores.of(counts, genes, classes, full=False)
+        scores = Scores.of(by_gene, columns, classes, full=False)
         scores = scores._replace(score=scores.score - shortfall[genes] * scores.slope)
         spread = Spread(scores.groups)
         gap = spread.common_gap()
@@ -62,11 +67,10 @@ def shared_by_genes(counts: sparse.csc_matrix, genes: Ints, classes: Classes) ->
     return Shared(classes, variance, gap, shortfall)
 
 
-def _precise(counts: sparse.csc_matrix, genes: Ints, classes: Classes) -> Ints:
+def _is_precise(scores: Scores) -> Bools:
     """A few cells mostly miss a gene that comes in rare bursts, and no shift can centre it."""
-    scores = Scores.of(counts, genes, classes, full=False)
     errors = np.sqrt(scores.variance) / (scores.slope + 1e-100)
-    return genes[errors <= max(LARGEST_ERROR, np.sort(errors)[FEWEST_GENES - 1])]
+    return errors <= max(LARGEST_ERROR, np.sort(errors)[FEWEST_GENES - 1])
 
 
 def _remaining_shift(scores: Scores, excess: Floats) -> tuple[float, float]:

@@ -7,6 +7,7 @@ groups levelled to one depth. Variances come from a fit to the counts as observe
 uncorrelated with the score.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,8 @@ from scipy import sparse
 
 from scnormbench.arrays import Floats, Ints
 from scnormbench.association.score.classes import Classes
+from scnormbench.matrix.counts import Counts
+from scnormbench.matrix.values import spans
 
 PRIOR_COUNT = 0.125
 MOST_STEPS = 50
@@ -79,6 +82,16 @@ class Scores(NamedTuple):
         return cls(
             score, variance, slope, compared, logfc, GroupSums(*groups), residuals, multipliers
         )
+
+    @classmethod
+    def in_parts(
+        cls, counts: Counts, genes: Ints, classes: Classes
+    ) -> Iterator[tuple[Ints, "Scores"]]:
+        """Positions within `genes` and their full scores, whose bins take much room."""
+        for batch in counts.gene_batches(genes):
+            by_gene, columns = counts.by_gene(genes[batch])
+            for span in spans(len(batch), 8 * RESIDUAL_BINS):
+                yield batch[span], cls.of(by_gene, columns[span], classes, full=True)
 
 
 @kernel

@@ -1,5 +1,6 @@
 """The cases of `own_de`: the user's cells in made-up groups, with known effects in a few genes."""
 
+import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,13 +10,13 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from scnormbench.arrays import Bools, Floats, Ints
+from scnormbench.arrays import Bools, Floats, Ints, Selection
 from scnormbench.designs.contrasts import MIN_GROUP_CELLS, Part, Study, nuisance, read_study
 from scnormbench.designs.imbalance import Imbalance, thinning_for
 from scnormbench.errors import InputError, NotApplicable
 from scnormbench.experiment.case import Case, genes_to_score
 from scnormbench.experiment.source import Source
-from scnormbench.matrix.counts import row_sums
+from scnormbench.matrix.parts import cell_totals, is_on_disk, part_of, rows_of
 from scnormbench.seeds import at_most, random_stream
 from scnormbench.suites.own_de import differences, mimic
 
@@ -86,7 +87,7 @@ class Nulls:
 
     @cached_property
     def counts(self) -> AnnData:
-        return self.data[self.part.cells, self.part.genes].copy()
+        return part_of(self.data, self.part.cells, self.part.genes)
 
     @property
     def labels(self) -> pd.DataFrame:
@@ -103,7 +104,7 @@ class Nulls:
         """Rare groups get draws of their own: with the others' imbalance they show nothing."""
         marks = map(self.part.in_case, self.part.cases)
         return [
-            (in_case, Imbalance.measure(self.counts.X, in_case))
+            (in_case, Imbalance.measure(rows_of(self.counts), in_case))
             for in_case in marks
             if in_case.sum() >= RARE_GROUP or not self.rare_cells
         ]
@@ -174,10 +175,10 @@ class Nulls:
             counts = mimic.thin_groups(self.counts, in_case, thinning_for(ratios), rng)
             scored = np.abs(np.log(ratios)) < np.log(NEARLY_EQUAL)
             scored &= differences.well_founded(counts, in_case)
-            left = np.bincount(in_case, row_sums(counts.X)) / np.bincount(
-                in_case, row_sums(self.counts.X)
+            left, before = (
+                np.bincount(in_case, cell_totals(rows_of(c))) for c in (counts, self.counts)
             )
-            if scored.sum() >= FEWEST_SCORED and left.min() >= LEAST_LEFT:
+            if scored.sum() >= FEWEST_SCORED and (left / before).min() >= LEAST_LEFT:
                 # Thinning has changed the cells' sizes, and added noise of its own.
                 kept = thinning_for(wanted / differences.ratios(counts, self.labels, in_case))
                 return Unshuffled(counts, in_case, kept, scored)
@@ -200,10 +201,13 @@ class Draws:
             scored: Ints = np.flatnonzero(founded)
             scored = scored[:: -(-len(scored) // self.settings.scored_genes)]
             cells = mimic.resample(nulls.labels, real, self._subsample(real), rng)
-            counts, labels, made_up = whole[cells], nulls.labels.iloc[cells], real[cells]
+            # A file is read far quicker in order.
+            cells = np.sort(cells) if is_on_disk(whole) else cells
             names = [f"cell{number}" for number in range(len(cells))]
-            counts = AnnData(counts.X, whole.obs.iloc[cells].set_axis(names), counts.var.copy())
-            labels = labels.set_axis(names)
+            with warnings.catch_warnings(action="ignore"):  # Of repeated names.
+                counts = self._part(whole, cells)
+            counts.obs_names, made_up = names, real[cells]
+            labels = nulls.labels.iloc[cells].set_axis(names)
         else:
             counts, labels, in_case = self._shuffled
             kept, scored = nulls.imbalance.kept_reads(), self._scored
@@ -216,7 +220,7 @@ class Draws:
                 made_up = mimic.split_cells(labels, share, in_case, rng)
         samples = pd.factorize(labels["sample"])[0] if "sample" in labels else None
         logfc = mimic.planted_effects(
-            counts.X, made_up, samples, kept, scored, self.settings.planted_share, rng
+            rows_of(counts), made_up, samples, kept, scored, self.settings.planted_share, rng
         )
         thinned = mimic.thin_groups(counts, made_up, kept * thinning_for(np.exp(logfc)), rng)
         case = Case.of(f"own{replicate}", thinned, scored)
@@ -230,7 +234,11 @@ class Draws:
     @cached_property
     def _shuffled(self) -> tuple[AnnData, pd.DataFrame, Bools | None]:
         nulls, chosen = self.nulls, self._subsample(self.nulls.in_case)
-        counts = nulls.levelled if chosen.all() else nulls.levelled[chosen].copy()
+        counts = (
+            nulls.levelled
+            if chosen.all() and not self.max_cells
+            else self._part(nulls.levelled, chosen)
+        )
         return (
             counts,
             nulls.labels[chosen],
@@ -241,6 +249,9 @@ class Draws:
     def _scored(self) -> Ints:
         scored = genes_to_score(self._shuffled[0], self.settings.scored_genes)
         return scored[self.nulls.imbalance.carriers[scored] == 1]
+
+    def _part(self, counts: AnnData, cells: Selection) -> AnnData:
+        return part_of(counts, cells, in_memory=self.max_cells is not None)
 
     def _subsample(self, in_case: Bools | None) -> Bools:
         """The same share of each group, but never so few that a small one vanishes."""

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 from anndata import AnnData
-from scipy import sparse
 
 from scnormbench.arrays import Bools, Floats
 from scnormbench.association.group_tests.nb_score import FEWEST_EXPECTED
@@ -12,9 +11,9 @@ from scnormbench.association.interface import Comparison
 from scnormbench.designs.contrasts import nuisance
 from scnormbench.designs.imbalance import thinning_for
 from scnormbench.errors import NotApplicable
-from scnormbench.matrix.counts import as_counts, row_sums
+from scnormbench.matrix.counts import Counts, as_counts
 from scnormbench.matrix.covariates import Absorbed
-from scnormbench.matrix.values import spans
+from scnormbench.matrix.parts import gene_totals, part_of, rows_of
 from scnormbench.methods.result import Normalized
 from scnormbench.suites.own_de.mimic import split_cells, thin_groups
 
@@ -31,25 +30,24 @@ def in_spread(
     """How far the groups' dispersions are apart, over the most that shuffled labels give."""
     from scnormbench.association.score.classes import Classes
     from scnormbench.association.score.spread import Spread
-    from scnormbench.association.score.statistic import Scores
+    from scnormbench.association.score.statistic import GroupSums, Scores
 
-    totals = row_sums(counts.X.T)
+    totals = gene_totals(rows_of(counts))
     share = min(in_case.mean(), 1 - in_case.mean()) * min(depth, 1 / depth)
     genes = np.argsort(-totals)[: min(MOST_GENES, int((totals * share >= FEWEST_EXPECTED).sum()))]
     if len(genes) == 0:
         return 1.0
     kept = thinning_for(np.full(len(genes), 1 / depth))
-    levelled = thin_groups(AnnData(counts.X[:, np.sort(genes)]), in_case, kept, rng).X
-    by_gene, sizes = sparse.csc_matrix(levelled, dtype=np.float64), row_sums(levelled) + 1
-    absorbed = Absorbed.of(nuisance(labels), len(sizes))
-
-    def distance(marks: Bools) -> float:
-        classes = Classes.of(marks, absorbed, sizes)
-        scores = Scores.of(by_gene, np.arange(len(genes)), classes, full=False)
-        return Spread(scores.groups).distance()
-
-    shuffles = (split_cells(labels, in_case.mean(), in_case, rng) for _ in range(SHUFFLES))
-    return distance(in_case) / max(*map(distance, shuffles), 1e-9)
+    levelled = thin_groups(part_of(counts, genes=np.sort(genes)), in_case, kept, rng)
+    left, absorbed = Counts.from_anndata(levelled), Absorbed.of(nuisance(labels), len(in_case))
+    shuffles = [split_cells(labels, in_case.mean(), in_case, rng) for _ in range(SHUFFLES)]
+    splits = [Classes.of(marks, absorbed, left.depth + 1) for marks in (in_case, *shuffles)]
+    sums = [
+        [Scores.of(*batch, classes, full=False).groups for classes in splits]
+        for batch in map(left.by_gene, left.gene_batches(np.arange(len(genes))))
+    ]
+    real, *shuffled = (Spread(GroupSums(*each)).distance() for each in np.concatenate(sums, axis=2))
+    return real / max(*shuffled, 1e-9)
 
 
 def ratios(counts: AnnData, labels: pd.DataFrame, in_case: Bools) -> Floats:
@@ -57,12 +55,12 @@ def ratios(counts: AnnData, labels: pd.DataFrame, in_case: Bools) -> Floats:
     from scnormbench.association.score.classes import Classes
     from scnormbench.association.score.statistic import Scores
 
-    by_gene, depth = sparse.csc_matrix(counts.X, dtype=np.float64), row_sums(counts.X) + 1
+    raw = Counts.from_anndata(counts)
+    depth, detected = raw.depth + 1, np.flatnonzero(raw.gene_totals)
     absorbed = Absorbed.of(nuisance(labels), len(depth))
     classes, logfc = Classes.of(in_case, absorbed, depth), np.zeros(counts.n_vars)
-    detected = np.flatnonzero(np.diff(by_gene.indptr))
-    for span in spans(len(detected), 1000):
-        logfc[detected[span]] = Scores.of(by_gene, detected[span], classes, full=True).logfc
+    for chosen, scores in Scores.in_parts(raw, detected, classes):
+        logfc[detected[chosen]] = scores.logfc
     return np.exp(logfc) * depth[in_case].mean() / depth[~in_case].mean()
 
 
@@ -71,9 +69,12 @@ def well_founded(counts: AnnData, in_case: Bools) -> Bools:
 
     A resample that misses a gene's few large counts has truly lost its mean, under any test.
     """
-    shares = sparse.diags(1 / np.maximum(row_sums(counts.X), 1)) @ counts.X
-    sides = np.column_stack([in_case, ~in_case]).astype(np.float64)
-    cells = ((shares.T @ sides) ** 2 / (shares.power(2).T @ sides + 1e-100)).min(axis=1)
+    from scnormbench.association.group_sums import Groups
+
+    raw = Counts.from_anndata(counts)
+    shares = raw.scaled(np.maximum(raw.depth, 1), log=False)
+    sums, squares = Groups(np.column_stack([in_case, ~in_case])).moments(shares)[:, :2]
+    cells = (sums**2 / (squares + 1e-100)).min(axis=0)
     return cells >= min(FOUNDING_CELLS, np.median(cells))
 
 

@@ -3,16 +3,18 @@
 import numpy as np
 import pandas as pd
 from anndata import AnnData
-from scipy import sparse
 from scipy.special import ndtri, stdtrit
 
 from scnormbench.arrays import Bools, Floats, Ints
 from scnormbench.association.replication import Replication
 from scnormbench.designs.contrasts import batches_in, is_confounded
-from scnormbench.designs.thinning import thin_entries
+from scnormbench.designs.thinning import thin_blocks
 from scnormbench.errors import NotApplicable
 from scnormbench.experiment.case import expression_bins
-from scnormbench.matrix.counts import row_sums
+from scnormbench.matrix.csr import Csr
+from scnormbench.matrix.parts import Rows, cell_totals, gene_totals
+from scnormbench.matrix.streamed import at_entries
+from scnormbench.matrix.values import Stored
 
 FEWEST_SAMPLES = 4
 MOST_DRAWS = 100
@@ -27,8 +29,12 @@ HARMLESS_IMPACT = 0.002
 
 def thin_groups(counts: AnnData, in_case: Bools, kept: Floats, rng: np.random.Generator) -> AnnData:
     """`kept` is each gene's share of reads to keep: in the case group, then in the rest."""
-    rows = np.repeat(np.where(in_case, 0, counts.n_vars), np.diff(counts.X.indptr))
-    return thin_entries(counts, kept.ravel()[rows + counts.X.indices], rng)
+
+    def keep(cells: slice, block: Csr) -> Floats:
+        rows = at_entries(block, np.where(in_case[cells], 0, counts.n_vars))
+        return kept.ravel()[rows + block.indices.astype(np.intp)]
+
+    return thin_blocks(counts, keep, rng)
 
 
 def resample(labels: pd.DataFrame, in_case: Bools, places: Bools, rng: np.random.Generator) -> Ints:
@@ -95,7 +101,7 @@ def _draw_samples(labels: pd.DataFrame, in_case: Bools | None, rng: np.random.Ge
 
 
 def planted_effects(
-    matrix: sparse.csr_matrix,
+    matrix: Rows,
     in_case: Bools,
     samples: Ints | None,
     kept: Floats,
@@ -107,7 +113,7 @@ def planted_effects(
     needed = EFFECT_SIZE * _standard_errors(matrix, in_case, samples, kept)
     effects = np.minimum(needed, np.log(LARGEST_FOLD))
     # Changing an abundant gene would shift the composition beyond what the real groups have.
-    totals = row_sums(matrix.T)
+    totals = gene_totals(matrix)
     impact = (totals * effects / totals.sum())[candidates]
     harmless = candidates[impact <= max(HARMLESS_IMPACT, np.median(impact))]
     # Where few genes have the counts for a plausible effect to show, take the best there are.
@@ -130,21 +136,20 @@ def _cost_of_few(n_pools: int) -> float:
     return float(stdtrit(n_pools - 2 + BORROWED_FREEDOM, CALLED_TAIL) / ndtri(CALLED_TAIL))
 
 
-def _standard_errors(
-    matrix: sparse.csr_matrix, in_case: Bools, samples: Ints | None, kept: Floats
-) -> Floats:
+def _standard_errors(matrix: Rows, in_case: Bools, samples: Ints | None, kept: Floats) -> Floats:
     """Of each gene's logFC after thinning: counting noise, plus the spread typical of its level.
 
     With its own spread, a gene with outliers would get a larger effect or none, which would hide
     what outliers cost a test of means.
     """
+    from scnormbench.association.group_sums import sums_by_label
+
     if samples is not None:
         pools, labels = pd.factorize(2 * samples + in_case)
-        matrix = sparse.csr_matrix((np.ones(len(pools)), (pools, np.arange(len(pools))))) @ matrix
-        in_case = labels % 2 == 1
-    depth, totals = row_sums(matrix), np.maximum(row_sums(matrix.T), 1e-9)
+        matrix, in_case = Stored(sums_by_label(matrix, pools)), labels % 2 == 1
+    depth, (sums, squares) = cell_totals(matrix), matrix.moments(np.ones((len(in_case), 1)))
+    totals = np.maximum(sums[:, 0], 1e-9)
     shares = totals / depth.sum()
-    squares = row_sums(matrix.astype(np.float64).power(2).T)
     spread = np.maximum((squares - totals) / (shares**2 * (depth @ depth)) - 1, 0)
     spread = pd.Series(spread).groupby(expression_bins(totals)).transform("median").to_numpy()
     variance = sum(
