@@ -1,4 +1,4 @@
-"""Matrix Market files. SciPy parses a block of lines at a time, in half the memory of all."""
+"""Matrix Market files. A block of lines is parsed at a time, in half the memory of all."""
 
 import io
 import re
@@ -6,14 +6,18 @@ from pathlib import Path
 from typing import IO
 
 import numpy as np
+from numba import njit
 from scipy import sparse
 from scipy.io import mmread
 
+from scnormbench.arrays import Ints
 from scnormbench.errors import InputError
 from scnormbench.reading.parsed import check_size, compact
 from scnormbench.reading.streams import open_bytes, reading
 
 BLOCK_BYTES, LINE_BYTES = 2 << 20, 1 << 20
+# Any number of so many digits fits in 32 bits.
+MOST_DIGITS = 9
 
 
 def read_matrix(path: Path) -> sparse.spmatrix:
@@ -80,6 +84,9 @@ def _parse(
     block: bytes, shape: tuple[int, int], dense_from: int | None, path: Path
 ) -> tuple[int, sparse.coo_array]:
     """The number of entries in whole lines, and the entries."""
+    table = np.empty((3, len(block) // len("1 1 1") + 1), np.int32)
+    if dense_from is None and (lines := _plain_lines(np.frombuffer(block, np.uint8), table)) >= 0:
+        return lines, sparse.coo_array((table[2, :lines], tuple(table[:2, :lines] - 1)), shape)
     marks = block.translate(None, b"0123456789 \t\r")
     if marks.translate(None, b".eE+-\n"):
         block = re.sub(rb"(?m)^%.*", b"", block)
@@ -102,3 +109,26 @@ def _parse(
         table = np.loadtxt(io.BytesIO(block), ndmin=2) if block.strip() else np.empty((0, 3))
         piece = sparse.coo_array((table[:, 2], tuple(table[:, :2].astype(int).T - 1)), shape)
     return piece.nnz, piece
+
+
+@njit(cache=True, nogil=True)
+def _plain_lines(text: Ints, table: Ints) -> int:
+    """Fill a column of `table` for each line, if all are three whole numbers. Otherwise give -1.
+
+    Nearly every file of counts is like that, and SciPy takes three times as long over it.
+    """
+    lines = fields = digits = number = 0
+    for byte in text:
+        if ord("0") <= byte <= ord("9"):
+            number, digits = 10 * number + byte - ord("0"), digits + 1
+            continue
+        if digits:
+            if digits > MOST_DIGITS or fields == 3:
+                return -1
+            table[fields, lines] = number
+            fields, digits, number = fields + 1, 0, 0
+        if byte == ord("\n") and fields == 3:
+            lines, fields = lines + 1, 0
+        elif byte != ord(" ") and byte != ord("\t") and byte != ord("\r"):
+            return -1
+    return -1 if fields or digits else lines
