@@ -101,12 +101,9 @@ suite_figures:
     {title: "Normalisr, Fig. S3: choosing the covariates", suite: covariate_selection, datasets: [adamson_unperturbed]}
 
 without_network:
-  # No data of this paper is small enough to have at hand. Its sizes and the three slowest imputers
-  # would take hours on stand-ins, so the simulations get about as many cells as pbmc3k has.
-  leave_out: [dca, deepimpute, scdoc, drimpute, enimpute]
-  design: {slow_partitions: 30, scored_genes: 1500, null_cells: 3000}
+  # They need conda environments, and so a network.
+  leave_out: [dca, deepimpute]
   suite_settings:
-    logfc: {cells: 3000}
     # The paper's cut-off is for ten thousand cells.
     network: {max_q: 0.05, markers: []}
   dataset_definitions:
@@ -115,6 +112,7 @@ without_network:
     pbmc_facs_b: {qc: normalisr}
 
 with_stand_ins:
+  leave_out: [scdoc, drimpute, enimpute]
   design: {partitions: 30, slow_partitions: 4, scored_genes: 300, null_cells: 500, null_genes: 6000}
   suite_settings:
     logfc: {cells: 300, genes: 1500, minor_shares: [0.1339, 0.3135, 0.4635]}
