@@ -57,6 +57,7 @@ def test_modes_match_least_squares_in_small_blocks_on_disk(result, guides, singl
     y, batch = result.values.block(), (result.counts.obs["group"] == "a").to_numpy()
     monkeypatch.setattr(values, "BLOCK_ENTRIES", 50)
     monkeypatch.setattr(sums, "ENTRIES_PER_PART", 900)
+    monkeypatch.setattr(sums, "ENTRIES_SUMMED", 900)
     monkeypatch.setattr(sums, "GENES_PER_TILE", 7)
     monkeypatch.setattr(fitting, "GENES_PER_SOLVE", 6)
     monkeypatch.setattr(scratch, "IN_MEMORY_ENTRIES", 0)

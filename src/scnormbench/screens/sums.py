@@ -10,8 +10,9 @@ from scnormbench.association.regression import reciprocal, unit_residuals
 from scnormbench.matrix.values import CANCELLED, Stored, Values, spans
 from scnormbench.progress import progress
 
-# Each part of the cells adds to the sums of all its guides, so parts should be few.
 ENTRIES_PER_PART = 16_000_000
+# Each part of the cells adds to the sums of all its guides, so parts should be few.
+ENTRIES_SUMMED = 100_000_000
 GENES_PER_TILE = 128
 
 
@@ -54,11 +55,16 @@ def residual_sums(
     """
     along, squares = np.zeros((basis.shape[1], values.shape[1])), np.zeros(values.shape[1])
     for genes, readable in readable_by_cell(values):
-        parts = spans(*readable.shape, min(ENTRIES_PER_PART, max(8 * sums.size, 500_000)))
+        parts = list(spans(*readable.shape, min(ENTRIES_SUMMED, max(8 * sums.size, 500_000))))
+        # Filled again and again from small blocks, as fresh memory costs more than the arithmetic.
+        room = np.empty((parts[0].stop, readable.shape[1]))
         for cells in progress(parts, "reading the cells"):
-            part, by_guide = readable.block(cells), present[cells].T.tocsr()
-            along[:, genes] += basis[cells].T @ part
-            squares[genes] += powers.add(part, genes)
+            part, by_guide = room[: cells.stop - cells.start], present[cells].T.tocsr()
+            for span in spans(*part.shape):
+                own = slice(cells.start + span.start, cells.start + span.stop)
+                part[span] = block = readable.block(own)
+                along[:, genes] += basis[own].T @ block
+                squares[genes] += powers.add(block, genes)
             for tile in spans(part.shape[1], 1, GENES_PER_TILE):
                 sums[:, genes][:, tile] += by_guide @ part[:, tile]
     on_basis = present.T @ basis
