@@ -55,7 +55,7 @@ def draw_heat_map(
         panel.set_yticks(range(len(names)), names)
         panel.set_title(plain(title), pad=27)
         for suite, start, span in column_groups(panel, [each[0] for each in headlines]):
-            label = textwrap.fill(suite.replace("_", " "), max(12, 10 * span))
+            label = textwrap.fill(suite.replace("_", " "), 10 * span)
             panel.text(start + (span - 1) / 2, -0.65, label, ha="center", va="bottom", size=7)
     label_columns(grid[-1], [_label(*headline) for headline in headlines])
     add_colour_bar(list(grid))
