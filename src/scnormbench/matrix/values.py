@@ -250,7 +250,10 @@ class Packed(Stored):
 
     @cached_property
     def by_gene(self) -> sparse.csc_matrix:
-        return self._csr.matrix().tocsc().astype(np.float64, copy=False)
+        by_gene = self._csr.matrix().tocsc()
+        # SciPy's own conversion would copy the indices too.
+        by_gene.data = by_gene.data.astype(np.float64)
+        return by_gene
 
     def whole(self) -> sparse.csr_matrix:
         return self._csr.with_data(self._csr.data.astype(np.float64)).matrix()

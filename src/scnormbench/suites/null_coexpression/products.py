@@ -45,6 +45,7 @@ class Products:
         else:
             values = result.values.block(genes=outcome.genes[order])
         genes, _ = unit_residuals(values, bases[0])
+        del values
         true = outcome.truth.layers["log_share"].take(order, axis=1)
         true -= true.mean(axis=0, dtype=np.float64)
         true *= PARTNER_STRENGTH / np.sqrt(np.einsum("ij,ij->j", true, true, dtype=np.float64))
