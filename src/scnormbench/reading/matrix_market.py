@@ -84,9 +84,9 @@ def _parse(
     block: bytes, shape: tuple[int, int], dense_from: int | None, path: Path
 ) -> tuple[int, sparse.coo_array]:
     """The number of entries in whole lines, and the entries."""
-    table = np.empty((3, len(block) // len("1 1 1") + 1), np.int32)
-    if dense_from is None and (lines := _plain_lines(np.frombuffer(block, np.uint8), table)) >= 0:
-        return lines, sparse.coo_array((table[2, :lines], tuple(table[:2, :lines] - 1)), shape)
+    whole = np.empty((3, len(block) // len("1 1 1") + 1), np.int32)
+    if dense_from is None and (lines := _plain_lines(np.frombuffer(block, np.uint8), whole)) >= 0:
+        return lines, sparse.coo_array((whole[2, :lines], tuple(whole[:2, :lines] - 1)), shape)
     marks = block.translate(None, b"0123456789 \t\r")
     if marks.translate(None, b".eE+-\n"):
         block = re.sub(rb"(?m)^%.*", b"", block)
