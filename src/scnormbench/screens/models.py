@@ -18,6 +18,7 @@ from scnormbench.arrays import Bools, Floats
 from scnormbench.association.regression import reciprocal
 from scnormbench.errors import InputError
 from scnormbench.matrix.covariates import RANK_TOLERANCE
+from scnormbench.matrix.csr import PANEL, Csr
 from scnormbench.matrix.values import spans
 
 log = logging.getLogger("scnormbench")
@@ -121,13 +122,15 @@ def _top_components(
     present: sparse.csr_matrix, basis: Floats, number: int
 ) -> tuple[Floats, Floats, Floats]:
     """By subspace iteration: loadings `V`, variances, and the Gram matrix times `V`."""
-    shared = present.T @ basis
-    overlaps = (present.T @ present).tocsr()
-    n_guides = present.shape[1]
+    shared, n_guides = present.T @ basis, present.shape[1]
+    guides = Csr.of(present)
     images = np.random.default_rng(0).normal(size=(n_guides, min(number + 20, n_guides)))
     for _ in range(POWER_ITERATIONS):
         space = np.linalg.qr(images)[0]
-        images = overlaps @ space - shared @ (shared.T @ space)
+        images = -shared @ (shared.T @ space)
+        # Nearly any two guides share a cell, so their Gram matrix is dense.
+        for panel in spans(space.shape[1], 1, PANEL):
+            images[:, panel] += guides.transposed_times(guides.times(space[:, panel]))
     variances, rotation = np.linalg.eigh(space.T @ images)
     top = np.flatnonzero(variances > RANK_TOLERANCE * max(variances.max(), 1))[-number:]
     return space @ rotation[:, top], variances[top], images @ rotation[:, top]
