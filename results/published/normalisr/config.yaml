@@ -1,11 +1,12 @@
-design: {slow_partitions: 30, replicates: 3, scored_genes: 1500, min_detection: 0.02}
+design: {slow_partitions: 100, replicates: 3, scored_genes: 10000, min_detection: 0.02,
+  null_cells: 8472}
 suite_settings:
   null_de:
     conditions: [random]
     tests: [linear, wilcoxon, edger_qlf, mast]
   logfc:
     tests: [linear, wilcoxon, edger_qlf, mast]
-    cells: 3000
+    cells: 8472
     genes: 20000
     plotted_genes: 5000
   embedding: {max_cells: 10000}
@@ -95,7 +96,7 @@ dataset_definitions:
 datasets: [adamson_unperturbed, adamson_timed, adamson_single_guide, melanoma_dysfunctional,
   melanoma_t_cells, gasperini, gasperini_pilot]
 methods: [normalisr, log1p_cpm, sctransform, baynorm, baynorm_mode, sanity, magic,
-  log1p_cp10k, raw, normalisr_qc]
+  scdoc, drimpute, enimpute, log1p_cp10k, raw, normalisr_qc]
 suites: [null_de, null_coexpression, logfc, covariate_selection, embedding, runtime,
   screen_power, screen_null, screen_regulation, network]
 tests: [linear, linear_depth, wilcoxon, edger_qlf, mast]

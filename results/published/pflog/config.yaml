@@ -68,8 +68,6 @@ dataset_definitions:
     suite_settings:
       knn:
         conditions: [linear_walk, random_walk, twelvefold]
-        cells: 2000
-        walk_genes: 5000
   downsampling:
     methods: [pflog, raw, log1p_cpm, sctransform_v2, log1p_pf, pflog1ppf, pearson_residuals,
       sanity, normalisr]
