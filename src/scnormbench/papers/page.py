@@ -52,7 +52,8 @@ class Page:
         self.declared = find_figure(planned.name)
         size = self.declared.width_mm / MM_PER_INCH, self.declared.height_mm / MM_PER_INCH
         self._layout = ConstrainedLayoutEngine(w_pad=0.03, h_pad=0.03)
-        self.figure = Figure(size, layout=self._layout)
+        # Laid out at another resolution, the letters have other widths and can leave the page.
+        self.figure = Figure(size, PRINT_SETTINGS["savefig.dpi"], layout=self._layout)
         self.looks = looks(list(planned.methods))
         self._planned, self._shapes = planned, shapes
         self._read = cache(partial(_read, {folder.name: folder for folder in folders}))
