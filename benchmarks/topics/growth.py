@@ -26,11 +26,12 @@ def method(name, data):
 
 
 def test(name, data):
+    """Each time on a new result, which has not yet kept a copy of its counts by gene."""
     import scnormbench as snb
 
     samples = np.arange(data.n_obs) % SAMPLES if find_test(name).by_sample else None
-    result, case = snb.normalize(data, "log1p_pf"), in_case(data)
-    return lambda: snb.de(result, case, name, sample=samples)
+    case = in_case(data)
+    return lambda: snb.de(snb.normalize(data, "log1p_pf"), case, name, sample=samples)
 
 
 def race(name, prepare) -> Race:
