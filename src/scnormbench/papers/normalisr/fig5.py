@@ -108,7 +108,7 @@ def _pairs(axes: "Axes", panel: "Panel", rows: pd.DataFrame, label: str) -> None
     cumulative = axes.twinx()
     cumulative.plot(edges, np.append(0, rows["cdf"]), color=RED)
     cumulative.set_ylabel("CDF", color=RED)
-    cumulative.set_ylim(0, 1.02)
+    cumulative.set(ylim=(0, 1.02), yticks=np.linspace(0, 1, 6))
     cumulative.spines["right"].set_visible(True)
 
 
