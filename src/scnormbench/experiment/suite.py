@@ -52,6 +52,7 @@ class Suite:
     - `shares` names the conditions whose cases are all of one of the `SHARED_FAMILIES`, which a
       method normalizes once for all suites. In those of `adds_cases`, only a trial's first is.
     - `reads_cells_once` leaves a large result on disk, for a `measure` that makes one pass by cell.
+      Its conditions on the observed cells then get one and the same result.
     - `takes_pair_tests` admits methods that are a test of co-expression and no normalization.
     - `survey` measures what depends on the data alone, once for each data set.
     """
